@@ -1,0 +1,128 @@
+//! Bodies that wrap a method of any signature: for tracing, timing and observing.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use crate::class::imp::{Body, Imp, Needs, Origin, Original};
+use crate::object::header::Object;
+use crate::send::argument::{Argument, ArgumentList};
+use crate::send::chain::{Call, Closure};
+use crate::types::abi::Frame;
+use crate::types::selector::Sel;
+use crate::types::signature::Signature;
+
+/// Ties a [`Proceeded`] to the one [`Around`] that it came from.
+type Brand<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
+
+/// A message that an [`Imp::around`] body has in hand, and must [`proceed`](Self::proceed) with.
+pub struct Around<'a> {
+    call: &'a Call<'a>,
+    signature: &'static Signature,
+    frame: Frame<'a>,
+    arguments: ArgumentList<'a>,
+    brand: Brand<'a>,
+}
+
+/// Proof that the method has run, which an [`Imp::around`] body returns.
+#[derive(Debug)]
+pub struct Proceeded<'a> {
+    result: Argument<'a>,
+    brand: Brand<'a>,
+}
+
+impl<'a> Around<'a> {
+    /// The receiver.
+    #[inline]
+    pub fn receiver(&self) -> &'a Object {
+        self.call.receiver()
+    }
+
+    /// The selector that was sent.
+    #[inline]
+    pub fn selector(&self) -> Sel {
+        self.call.selector()
+    }
+
+    /// The arguments.
+    pub fn arguments(&self) -> &[Argument<'a>] {
+        &self.arguments
+    }
+
+    /// Calls the next in line, as [`original!`](crate::original) does.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    #[track_caller]
+    pub fn proceed(mut self) -> Proceeded<'a> {
+        self.arguments.iter_mut().for_each(Argument::give_away);
+        // SAFETY: the frame has the call's signature and its arguments are untouched. This takes
+        // `self`, so it runs once, and on success the frame holds the result.
+        unsafe {
+            if let Err(error) = self.call.proceed(self.frame) {
+                error.raise();
+            }
+            let mut result = Argument::vacant_at(self.signature.result(), self.frame.result);
+            result.assume_filled();
+            Proceeded { result, brand: PhantomData }
+        }
+    }
+}
+
+impl<'a> Proceeded<'a> {
+    /// What the method returned.
+    pub fn result(&self) -> &Argument<'a> {
+        &self.result
+    }
+}
+
+impl fmt::Debug for Around<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Around({} {:?})", self.selector(), self.arguments)
+    }
+}
+
+struct Wrapper<F>(F, &'static Signature);
+
+impl<F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync> Closure for Wrapper<F> {
+    unsafe fn call(&self, call: &Call<'_>, frame: Frame<'_>) {
+        let Self(body, signature) = self;
+        // SAFETY: the frame has the imp's signature. By its brand, the proof holds the frame's own
+        // result, which stays where it is.
+        unsafe {
+            let arguments = Argument::list(signature, frame);
+            let proof = body(Around { call, signature, frame, arguments, brand: PhantomData });
+            proof.result.move_to(frame.result);
+        }
+    }
+}
+
+impl Imp {
+    /// A body for a method whose signature is known only at run time. It can look at the arguments
+    /// and the result, and do things before and after.
+    ///
+    /// ```
+    /// use objc_core::prelude::*;
+    ///
+    /// let object = Id::new(Object::new());
+    /// let method = object.class().method(sel!(responds_to:)).unwrap();
+    /// let trace = Imp::around(method.signature(), |message| {
+    ///     println!("{} {:?}", message.selector(), message.arguments());
+    ///     let done = message.proceed();
+    ///     println!("-> {:?}", done.result());
+    ///     done
+    /// });
+    /// let _guard = object.intercept(method.selector(), trace)?;
+    /// assert!(object.responds_to(sel!(description)));
+    /// # Ok::<(), objc_core::MethodError>(())
+    /// ```
+    pub fn around(
+        signature: &'static Signature,
+        body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
+    ) -> Self {
+        let body = Body::Closure(Arc::new(Wrapper(body, signature)), Original::Unbound);
+        Self { signature, needs: Needs::Nothing, body, origin: Origin::Runtime }
+    }
+}

@@ -1,0 +1,217 @@
+//! [`ClassBuilder`]: subclasses that are made at run time.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::error::MethodError;
+use crate::class::error::ClassError;
+use crate::class::imp::Imp;
+use crate::class::runtime::{self, Initializer, Plan};
+use crate::class::{Class, lookup};
+use crate::limits::MAX_DEPTH;
+use crate::object::attachment::AttachmentKey;
+use crate::object::header::Object;
+use crate::object::ivar::Ivar;
+use crate::protocol::Protocol;
+use crate::types::selector::Sel;
+
+/// Makes a subclass of any class at run time.
+///
+/// Its objects are values of the nearest compiled ancestor's struct, so an existing object can be
+/// moved to it with [`Object::set_class`]. Nothing can find the class, and its name is not
+/// reserved, until it is [registered](Self::register). It then lives until the program exits.
+///
+/// ```
+/// use objc_core::prelude::*;
+///
+/// let mut builder = ClassBuilder::new("Counter", Class::of::<Object>())?;
+/// let count = builder.add_ivar::<u32>("count")?;
+/// builder.add_method(sel!(next), imp!(|this: &Object| -> u32 {
+///     count.of(this).map_or(0, |count| count.update(|n| { *n += 1; *n }))
+/// }))?;
+/// let counter = builder.register()?.instantiate()?;
+///
+/// assert_eq!(msg_send![counter, next => u32], 1);
+/// assert_eq!(msg_send![counter, next => u32], 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias = "objc_allocateClassPair")]
+#[must_use = "the class does not exist until it is registered"]
+pub struct ClassBuilder {
+    name: String,
+    superclass: Class,
+    /// By the side of the superclass that each extends.
+    methods: HashMap<(Class, Sel), Imp>,
+    protocols: Vec<Protocol>,
+    ivars: Vec<(String, &'static OnceLock<Class>)>,
+    initializer: Option<Initializer>,
+}
+
+impl ClassBuilder {
+    /// Starts a class.
+    ///
+    /// # Errors
+    /// If the name is taken or unusable, `superclass` is a metaclass, or the hierarchy would be
+    /// deeper than [`MAX_DEPTH`].
+    pub fn new(name: &str, superclass: Class) -> Result<Self, ClassError> {
+        if name.is_empty()
+            || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"')
+        {
+            return Err(ClassError::InvalidName(name.to_owned()));
+        }
+        if superclass.is_metaclass() {
+            return Err(ClassError::Metaclass(superclass));
+        }
+        if superclass.ancestry().count() >= MAX_DEPTH {
+            return Err(ClassError::TooDeep(superclass));
+        }
+        check_free(name)?;
+        Ok(Self {
+            name: name.to_owned(),
+            superclass,
+            methods: HashMap::default(),
+            protocols: Vec::new(),
+            ivars: Vec::new(),
+            initializer: None,
+        })
+    }
+
+    /// Adds an instance method. In an override, [`original!`](crate::original) is `super`.
+    ///
+    /// # Errors
+    /// As [`Class::add_method`].
+    pub fn add_method(&mut self, selector: Sel, imp: Imp) -> Result<&mut Self, MethodError> {
+        self.add(self.superclass, selector, imp)
+    }
+
+    /// Adds a class method.
+    ///
+    /// # Errors
+    /// As [`Class::add_method`].
+    pub fn add_class_method(&mut self, selector: Sel, imp: Imp) -> Result<&mut Self, MethodError> {
+        self.add(self.superclass.metaclass(), selector, imp)
+    }
+
+    fn add(&mut self, side: Class, selector: Sel, imp: Imp) -> Result<&mut Self, MethodError> {
+        if self.methods.contains_key(&(side, selector)) {
+            return Err(MethodError::AddedTwice { selector });
+        }
+        runtime::lock().check_inherited(side, selector, &imp)?;
+        self.methods.insert((side, selector), imp);
+        Ok(self)
+    }
+
+    /// Declares that the class conforms to `protocol`.
+    pub fn add_protocol(&mut self, protocol: Protocol) -> &mut Self {
+        self.protocols.push(protocol);
+        self
+    }
+
+    /// Gives each instance an [`Ivar`], which starts as `T::default()` when it is first used.
+    ///
+    /// # Errors
+    /// If this class has an ivar of that name already. An inherited name may be used again.
+    #[doc(alias = "class_addIvar")]
+    pub fn add_ivar<T: Default + Send + 'static>(
+        &mut self,
+        name: &str,
+    ) -> Result<IvarKey<T>, ClassError> {
+        if self.ivars.iter().any(|(taken, _)| taken == name) {
+            return Err(ClassError::DuplicateIvar(name.to_owned()));
+        }
+        let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
+        self.ivars.push((name.to_owned(), &key.1));
+        Ok(IvarKey(key))
+    }
+
+    /// Gives the class an `#[initialize]` of its own, in place of the inherited one.
+    pub fn set_initialize(
+        &mut self,
+        initialize: impl Fn(Class) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.initializer = Some(Arc::new(initialize));
+        self
+    }
+
+    /// Makes the class. It gets no `#[load]`, and is initialized on first use like any other.
+    ///
+    /// # Errors
+    /// If the name has been taken, or the superclass has gained a conflicting method, since the
+    /// builder checked.
+    #[doc(alias = "objc_registerClassPair")]
+    pub fn register(self) -> Result<Class, ClassError> {
+        let Self { name, superclass, methods, protocols, ivars, initializer } = self;
+        let mut runtime = runtime::lock();
+        check_free(&name)?;
+        for (&(side, selector), imp) in &methods {
+            runtime
+                .check_inherited(side, selector, imp)
+                .map_err(|error| ClassError::Method(Box::new(error)))?;
+        }
+
+        let name = String::leak(name);
+        let class = runtime.create(&Plan {
+            name,
+            path: name,
+            superclass: Some(superclass),
+            compiled: superclass.0.compiled,
+            blueprint: superclass.isa().blueprint.expect("the superclass is no metaclass"),
+        });
+        runtime[class].initializer = initializer;
+        runtime[class].methods.reserve(methods.len());
+        for ((side, selector), imp) in methods {
+            runtime.install(
+                if side.is_metaclass() { class.metaclass() } else { class },
+                selector,
+                imp,
+            );
+        }
+        for protocol in protocols {
+            class.adopt(protocol);
+        }
+        for (_, owner) in ivars {
+            owner.get_or_init(|| class);
+        }
+        runtime.register(class);
+        Ok(class)
+    }
+}
+
+fn check_free(name: &str) -> Result<(), ClassError> {
+    if lookup::is_taken(name) { Err(ClassError::NameTaken(name.to_owned())) } else { Ok(()) }
+}
+
+impl fmt::Debug for ClassBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ClassBuilder({}: {})", self.name, self.superclass)
+    }
+}
+
+/// Reaches an ivar that was added with [`ClassBuilder::add_ivar`].
+pub struct IvarKey<T: 'static>(&'static (AttachmentKey<Ivar<T>>, OnceLock<Class>));
+
+impl<T: Default + Send> IvarKey<T> {
+    /// The object's ivar, if the object is a kind of the class that has it.
+    #[doc(alias = "object_getIvar")]
+    #[inline]
+    pub fn of(self, object: &Object) -> Option<&Ivar<T>> {
+        let (key, class) = self.0;
+        object.isa().is_kind_of(*class.get()?).then(|| object.attach(key, Ivar::default))
+    }
+}
+
+impl<T> Clone for IvarKey<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for IvarKey<T> {}
+
+impl<T> fmt::Debug for IvarKey<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "IvarKey<{}>", std::any::type_name::<T>())
+    }
+}

@@ -1,0 +1,95 @@
+//! Why a method could not be changed.
+
+use crate::class::Class;
+use crate::class::error::debug_as_display;
+use crate::object::header::DETACHED_ADVICE;
+use crate::types::selector::Sel;
+use crate::types::signature::Signature;
+
+/// A change to a method was refused, and nothing has changed.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MethodError {
+    /// The class has a method of its own for the selector.
+    #[error("{} already exists; use `replace_method` to change it", class.label(selector))]
+    AlreadyDefined {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+    },
+
+    /// A [`ClassBuilder`](crate::ClassBuilder) has a method for the selector already.
+    #[error("the new class already has a method for `{selector}`; add each selector once")]
+    AddedTwice {
+        /// The selector.
+        selector: Sel,
+    },
+
+    /// The class neither has nor inherits a method for the selector.
+    #[error(
+        "{} does not exist; {}",
+        class.label(selector),
+        class.advice_on(selector.name()).unwrap_or_else(|| "add it with `add_method` first".into())
+    )]
+    NotFound {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+    },
+
+    /// The class has no method of its own to remove.
+    #[error("{} is not the class's own method; remove it from the class that defines it", class.label(selector))]
+    NotOwn {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+    },
+
+    /// The selector has another signature in the class, a superclass or a subclass.
+    #[error("{} is `{expected}`, but the body is `{found}`; give the body the same types", class.label(selector))]
+    Signature {
+        /// The class that gives the selector its signature.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+        /// The selector's signature there.
+        expected: &'static Signature,
+        /// The body's signature.
+        found: &'static Signature,
+    },
+
+    /// A selector has one colon for each argument.
+    #[error(
+        "the selector `{selector}` does not fit a body that is `{found}`; it needs one colon for each argument"
+    )]
+    Colons {
+        /// The selector.
+        selector: Sel,
+        /// The body's signature.
+        found: &'static Signature,
+    },
+
+    /// The body was written for receivers of another class.
+    #[error(
+        "the body needs {needs} as its receiver, so it cannot be {}; write it for this class or a \
+         superclass, and put class methods on the metaclass",
+        class.label(selector)
+    )]
+    Receiver {
+        /// The class that was to get the body.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+        /// What the body needs, in words.
+        needs: String,
+    },
+
+    /// The value is no live object.
+    #[error("{DETACHED_ADVICE}")]
+    Detached,
+}
+
+debug_as_display!(MethodError);

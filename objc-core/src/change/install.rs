@@ -1,0 +1,194 @@
+//! Adding, replacing, removing and exchanging bodies.
+
+use std::sync::Arc;
+
+use super::error::MethodError;
+use crate::class::Class;
+use crate::class::imp::{Body, Imp, Needs, Original};
+use crate::class::methods::Slot;
+use crate::class::runtime::{self, Locked, Runtime};
+use crate::types::selector::Sel;
+
+impl Class {
+    /// Gives this class a method of its own for `selector`, which may override an inherited one.
+    ///
+    /// For a class method, call this on the [metaclass](Self::metaclass). The same goes for every
+    /// other change.
+    ///
+    /// # Errors
+    /// If the class has a method of its own already, or `imp` has the wrong signature or was
+    /// written for another class.
+    #[doc(alias = "class_addMethod")]
+    pub fn add_method(self, selector: Sel, imp: Imp) -> Result<(), MethodError> {
+        let mut runtime = runtime::lock();
+        if runtime[self].methods.get(&selector).is_some_and(|slot| slot.body.is_some()) {
+            return Err(MethodError::AlreadyDefined { class: self, selector });
+        }
+        runtime.check(self, selector, &imp)?;
+        runtime.install(self, selector, imp);
+        Ok(())
+    }
+
+    /// Makes `imp` this class's own method for `selector`, and returns the one that it had.
+    ///
+    /// If the method was inherited, only this class and its subclasses change, and the result is
+    /// `None`. Inside `imp`, [`original!`](crate::original) calls what was there before.
+    ///
+    /// # Errors
+    /// If `imp` has the wrong signature or was written for another class.
+    #[doc(alias = "class_replaceMethod")]
+    pub fn replace_method(self, selector: Sel, imp: Imp) -> Result<Option<Imp>, MethodError> {
+        let mut runtime = runtime::lock();
+        runtime.check(self, selector, &imp)?;
+        Ok(runtime.install(self, selector, imp))
+    }
+
+    /// Removes this class's own method for `selector`, and returns it. An inherited one takes over.
+    ///
+    /// # Errors
+    /// If the class has no method of its own for `selector`.
+    pub fn remove_method(self, selector: Sel) -> Result<Imp, MethodError> {
+        let mut runtime = runtime::lock();
+        let old = runtime.set_body(self, selector, None);
+        runtime.refresh(self, selector);
+        old.ok_or(MethodError::NotOwn { class: self, selector })
+    }
+
+    /// Swaps the bodies of two methods, in one step for every thread. Doing it twice undoes it.
+    ///
+    /// If either is inherited, only this class and its subclasses change, and the body that moved
+    /// follows later changes in the superclass. Interceptions stay with their selectors.
+    ///
+    /// # Errors
+    /// If either method does not exist, or their signatures differ.
+    #[doc(alias = "method_exchangeImplementations")]
+    pub fn exchange_methods(self, first: Sel, second: Sel) -> Result<(), MethodError> {
+        exchange([(self, first), (self, second)])
+    }
+}
+
+pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
+    for (class, selector) in methods {
+        class.isa().resolve(selector);
+    }
+    let mut runtime = runtime::lock();
+    let [first, second] = methods.map(|(class, selector)| {
+        runtime.current(class, selector).ok_or(MethodError::NotFound { class, selector })
+    });
+    let moves = [(methods[0], second?), (methods[1], first?)];
+    for ((class, selector), imp) in &moves {
+        runtime.check(*class, *selector, imp)?;
+    }
+    for ((class, selector), imp) in moves {
+        // The old body lives on in the other slot, so this drops no closure.
+        runtime.set_body(class, selector, Some(imp));
+    }
+    runtime.refresh_together(&methods);
+    Ok(())
+}
+
+impl Runtime {
+    /// Whether `imp` may be a body or an interception for `selector` in `class`.
+    #[inline]
+    pub(super) fn check(&self, class: Class, selector: Sel, imp: &Imp) -> Result<(), MethodError> {
+        self.check_inherited(class, selector, imp)?;
+        if self.slots(class, selector).next().is_some() {
+            return Ok(());
+        }
+        // The selector is new here, so the subclasses that have it would become overrides.
+        let mut below = (self.descendants(class))
+            .filter_map(|subclass| Some((subclass, self[subclass].methods.get(&selector)?)));
+        below.try_for_each(|(owner, slot)| check_signature(owner, selector, slot, imp))
+    }
+
+    /// As [`check`](Self::check), with no regard for subclasses.
+    #[inline]
+    pub(super) fn check_inherited(
+        &self,
+        class: Class,
+        selector: Sel,
+        imp: &Imp,
+    ) -> Result<(), MethodError> {
+        if !imp.needs.are_met_by(class) {
+            return Err(MethodError::Receiver { class, selector, needs: imp.needs.to_string() });
+        }
+        match self.slots(class, selector).next() {
+            Some((owner, slot)) => check_signature(owner, selector, slot, imp),
+            None if selector.name().matches(':').count() == imp.signature.parameters().len() => {
+                Ok(())
+            }
+            None => Err(MethodError::Colons { selector, found: imp.signature }),
+        }
+    }
+
+    /// The class's own body for `selector`, or one that leads to the inherited method.
+    fn current(&self, class: Class, selector: Sel) -> Option<Imp> {
+        let (owner, slot) = self.slots(class, selector).find(|(_, slot)| slot.body.is_some())?;
+        if owner == class {
+            slot.body.clone()
+        } else {
+            Imp::inherited(class, selector, slot.key.signature)
+        }
+    }
+
+    /// The class's own slot for `selector`, made for `imp` if need be.
+    #[inline]
+    pub(super) fn slot_for(&mut self, class: Class, selector: Sel, imp: &Imp) -> &mut Slot {
+        self[class]
+            .methods
+            .entry(selector)
+            .or_insert_with(|| Slot::new(selector.key(imp.signature)))
+    }
+
+    /// Forgets a slot that has nothing left, so that its selector is free to take other types.
+    pub(super) fn prune(&mut self, class: Class, selector: Sel) {
+        let methods = &mut self[class].methods;
+        if methods.get(&selector).is_some_and(|slot| !slot.answers() && slot.declaration.is_none())
+        {
+            methods.remove(&selector);
+        }
+    }
+
+    /// Sets a checked body and returns the old one. The caller refreshes the caches.
+    #[inline]
+    fn set_body(&mut self, class: Class, selector: Sel, imp: Option<Imp>) -> Option<Imp> {
+        // A body that only leads to what the class inherits anyway is as good as none.
+        let is_redundant = |imp: &Imp| {
+            matches!(imp.body, Body::Inherited { class: above, selector: same }
+                if Some(above) == class.superclass() && same == selector)
+        };
+        if let Some(imp) = imp.filter(|imp| !is_redundant(imp)) {
+            return self.slot_for(class, selector, &imp).body.replace(imp);
+        }
+        let old = self[class].methods.get_mut(&selector)?.body.take();
+        self.prune(class, selector);
+        old
+    }
+}
+
+#[inline]
+fn check_signature(owner: Class, selector: Sel, slot: &Slot, imp: &Imp) -> Result<(), MethodError> {
+    let (expected, found) = (slot.key.signature, imp.signature);
+    if expected == found {
+        Ok(())
+    } else {
+        Err(MethodError::Signature { class: owner, selector, expected, found })
+    }
+}
+
+impl Locked {
+    /// Makes a checked `imp` the class's own body, and returns the old one.
+    #[inline]
+    pub(super) fn install(&mut self, class: Class, selector: Sel, mut imp: Imp) -> Option<Imp> {
+        if let Body::Closure(_, original @ Original::Unbound) = &mut imp.body {
+            let own = self[class].methods.get(&selector).and_then(|slot| slot.body.clone());
+            if let Some(previous) = own.or_else(|| Imp::inherited(class, selector, imp.signature)) {
+                *original = Original::Bound(Arc::new(previous));
+                imp.needs = Needs::KindOf(class);
+            }
+        }
+        let old = self.set_body(class, selector, Some(imp));
+        self.refresh(class, selector);
+        old
+    }
+}

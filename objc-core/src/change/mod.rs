@@ -1,0 +1,12 @@
+//! Changing classes while they are in use.
+//!
+//! Every change checks first and writes second, under the runtime lock, so one that is refused
+//! changes nothing.
+
+pub(crate) mod around;
+pub(crate) mod builder;
+pub(crate) mod closure;
+pub(crate) mod error;
+pub(crate) mod install;
+pub(crate) mod intercept;
+pub(crate) mod method;

@@ -1,0 +1,273 @@
+//! Turning a batch of descriptors into classes and methods, whole or not at all.
+//!
+//! A batch is sorted, staged beside the runtime's tables, [checked](super::conflicts), and only
+//! then committed. No user code runs here.
+
+use std::ptr;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::descriptor::{BlockParts, Category, ClassDescriptor, Declaration, Hook, Registration};
+use super::error::LoadError;
+use super::imp::{Imp, Origin};
+use super::methods::{MethodTable, Slot};
+use super::runtime::{self, Locked, Plan, Runtime};
+use super::{Class, conflicts, order};
+use crate::object::header::Object;
+use crate::object::heap::Blueprint;
+use crate::object::traits::ObjcClass;
+use crate::protocol::Protocol;
+use crate::types::selector::Sel;
+use crate::types::source::Source;
+use crate::value::abilities::Abilities;
+
+/// A `#[load]` that is due.
+pub(crate) struct Load {
+    pub(super) class: Class,
+    pub(super) run: fn(Class),
+    pub(super) source: Source,
+}
+
+/// A batch's descriptors, in the order in which they take effect.
+#[derive(Default)]
+struct Sorted {
+    classes: Vec<&'static ClassDescriptor>,
+    own_blocks: HashMap<*const ClassDescriptor, Vec<&'static BlockParts>>,
+    categories: Vec<(&'static Category, &'static BlockParts)>,
+    protocols: Vec<Protocol>,
+}
+
+/// What a batch would add.
+#[derive(Default)]
+pub(super) struct Staged {
+    classes: HashMap<*const ClassDescriptor, Class>,
+    /// Own blocks by class, then categories.
+    pub(super) blocks: Vec<(Class, &'static BlockParts)>,
+    pub(super) methods: HashMap<Class, MethodTable>,
+    pub(super) problems: Vec<String>,
+}
+
+pub(super) fn attach(batch: &[&'static Registration]) -> Result<Vec<Load>, LoadError> {
+    let mut staged = Staged::default();
+    let sorted = Sorted::new(batch, &mut staged.problems);
+    if sorted.classes.is_empty()
+        && staged.problems.is_empty()
+        && Object::DESCRIPTOR.attached().is_none()
+    {
+        staged.problems.push(
+            "no class was registered, not even `Object`: the `inventory` crate, which collects \
+             them before `main`, does not support this platform or linker set-up"
+                .into(),
+        );
+    }
+
+    let mut runtime = runtime::lock();
+    for &descriptor in &sorted.classes {
+        let blocks =
+            sorted.own_blocks.get(&ptr::from_ref(descriptor)).map_or(&[][..], Vec::as_slice);
+        staged.add_class(&mut runtime, descriptor, blocks);
+    }
+    for &(category, block) in &sorted.categories {
+        if let Some(class) = staged.class(block.class, category.about().source) {
+            staged.add_block(class, block);
+        }
+    }
+    conflicts::check(&runtime, &mut staged);
+    LoadError::from_problems(std::mem::take(&mut staged.problems))?;
+    Ok(staged.commit(&mut runtime, &sorted))
+}
+
+impl Sorted {
+    fn new(batch: &[&'static Registration], problems: &mut Vec<String>) -> Self {
+        let mut all = Self::default();
+        for registration in batch {
+            match registration {
+                Registration::Class(class) => all.classes.push(class),
+                Registration::Protocol(protocol) => all.protocols.push(*protocol),
+                Registration::Block(block) => match block.0.category {
+                    Some(category) => all.categories.push((category, &block.0)),
+                    None => all.own_blocks.entry(block.0.class).or_default().push(&block.0),
+                },
+            }
+        }
+        all.classes.sort_by_key(|class| (class.parts.path, class.parts.about.source));
+        all.own_blocks.values_mut().for_each(|blocks| blocks.sort_by_key(|block| block.source));
+        all.categories.sort_by_key(|(it, _)| (it.module, it.about().name, it.about().source));
+        all.protocols.sort_by_key(|protocol| (protocol.about().name, protocol.about().source));
+
+        let before = |class: &'static ClassDescriptor| {
+            class.parts.superclass.into_iter().chain(class.parts.after.iter().copied())
+        };
+        all.classes = order::sort(&all.classes, |class| class, before).unwrap_or_else(|stuck| {
+            problems.push(conflicts::cycle(stuck.iter().map(|class| &class.parts.about)));
+            all.categories.clear();
+            Vec::new()
+        });
+        let before =
+            |(category, _): (&'static Category, _)| category.after.iter().map(|other| other());
+        all.categories =
+            order::sort(&all.categories, |(it, _)| it, before).unwrap_or_else(|stuck| {
+                problems.push(conflicts::cycle(stuck.iter().map(|(category, _)| category.about())));
+                Vec::new()
+            });
+        all
+    }
+}
+
+impl Staged {
+    /// The class that something declared at `source` builds on.
+    fn class(&mut self, descriptor: &'static ClassDescriptor, source: Source) -> Option<Class> {
+        let class = descriptor.attached().or(self.classes.get(&ptr::from_ref(descriptor)).copied());
+        if class.is_none() {
+            let path = descriptor.parts.path;
+            self.problems.push(format!("{source}: `{path}` is in a library that is not attached"));
+        }
+        class
+    }
+
+    fn add_class(
+        &mut self,
+        runtime: &mut Runtime,
+        descriptor: &'static ClassDescriptor,
+        blocks: &[&'static BlockParts],
+    ) {
+        let parts = &descriptor.parts;
+        let superclass = match parts.superclass.map(|it| self.class(it, parts.about.source)) {
+            Some(None) => return,
+            superclass => superclass.flatten(),
+        };
+        let inherited = superclass.and_then(|class| class.isa().blueprint);
+        let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
+        let (name, path) = (parts.about.name, parts.path);
+        let class =
+            runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint });
+        self.classes.insert(descriptor, class);
+
+        self.add_methods(class, parts.hooks.into_iter().flatten(), Origin::Class);
+        blocks.iter().for_each(|block| self.add_block(class, block));
+    }
+
+    fn add_block(&mut self, class: Class, block: &'static BlockParts) {
+        let origin = block.category.map_or(Origin::Class, Origin::Category);
+        self.add_methods(class, block.methods.iter().copied(), origin);
+        self.blocks.push((class, block));
+    }
+
+    fn add_methods(
+        &mut self,
+        class: Class,
+        declarations: impl Iterator<Item = &'static Declaration>,
+        origin: Origin,
+    ) {
+        let expected = declarations.size_hint().0;
+        for declaration in declarations {
+            let class = if declaration.is_class_method() { class.metaclass() } else { class };
+            let slot = Slot {
+                declaration: Some(declaration),
+                body: Imp::declared(declaration, class, origin),
+                ..Slot::new(&declaration.key)
+            };
+            let table = self.methods.entry(class).or_default();
+            if table.is_empty() && !class.is_metaclass() {
+                table.reserve(expected);
+            }
+            let selector = Sel::intern(declaration.selector_name());
+            if let Some(old) = table.insert(selector, slot) {
+                self.problems.extend(conflicts::redefinition(class, &old, declaration, origin));
+                // A `#[dynamic]` declaration in a category describes the method that is there.
+                if declaration.code.is_none() {
+                    table.insert(selector, old);
+                }
+            }
+        }
+    }
+
+    fn commit(self, runtime: &mut Locked, sorted: &Sorted) -> Vec<Load> {
+        for &protocol in &sorted.protocols {
+            protocol.register(runtime);
+        }
+        let mut changed = Vec::new();
+        for (class, methods) in self.methods {
+            if !runtime[class].registered {
+                runtime[class].methods = methods;
+                continue;
+            }
+            for (selector, new) in methods {
+                let slot = runtime[class].methods.entry(selector).or_insert(Slot::new(new.key));
+                slot.declaration = new.declaration;
+                let old = new.body.and_then(|body| slot.body.replace(body));
+                runtime.retire_imp(old);
+                changed.push((class, selector));
+            }
+        }
+
+        let mut loads = Vec::new();
+        for (class, block) in self.blocks {
+            runtime[class].categories.extend(block.category);
+            if let Some(protocol) = block.protocol {
+                class.adopt(protocol);
+            }
+            block.abilities.iter().for_each(Abilities::register);
+            for &(hook, source) in block.hooks {
+                match hook {
+                    Hook::Load(run) => loads.push(Load { class, run, source }),
+                    Hook::Initialize(run) => {
+                        let old = runtime[class].initializer.replace(Arc::new(run));
+                        runtime.retire(old);
+                    }
+                    Hook::Init(_) | Hook::Dealloc(_) => {}
+                }
+            }
+        }
+
+        for &descriptor in &sorted.classes {
+            let class = self.classes[&ptr::from_ref(descriptor)];
+            descriptor.class.get_or_init(|| class);
+            descriptor.handles.iter().for_each(|handle| handle.register());
+            runtime.register(class);
+        }
+        runtime.refresh_together(&changed);
+        loads
+    }
+}
+
+/// Extends the superclass's blueprint with one class's hooks and fields.
+fn blueprint(
+    descriptor: &ClassDescriptor,
+    blocks: &[&BlockParts],
+    inherited: Option<&Blueprint>,
+) -> Blueprint {
+    let mut init = inherited.map_or(Vec::new(), |it| it.init.clone());
+    let mut dealloc = Vec::new();
+    for &(hook, _) in blocks.iter().flat_map(|block| block.hooks) {
+        match hook {
+            Hook::Init(hook) => init.push(hook),
+            Hook::Dealloc(hook) => dealloc.push(hook),
+            Hook::Load(_) | Hook::Initialize(_) => {}
+        }
+    }
+    dealloc.extend(inherited.into_iter().flat_map(|it| &it.dealloc));
+
+    // Rust would drop `base` first. Dropping field by field lets the subclass's go first.
+    let teardown = match descriptor.drop {
+        Some(drop_whole) => vec![(0, drop_whole)],
+        None => (descriptor.parts.fields.iter())
+            .filter_map(|field| Some((field.offset, field.drop?)))
+            .chain(inherited.into_iter().flat_map(|it| it.teardown.iter().copied()))
+            .collect(),
+    };
+    Blueprint { shape: descriptor.shape, init, dealloc, teardown }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No test in this crate's own binary starts the runtime, so `Object` is not attached.
+    #[test]
+    fn an_empty_inventory_is_reported_as_such() {
+        let error = attach(&[]).err().expect("nothing was collected").to_string();
+        assert!(error.contains("`inventory` crate"), "{error}");
+    }
+}

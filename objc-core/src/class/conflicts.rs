@@ -1,0 +1,225 @@
+//! The mistakes that only start-up can see, because they span macro calls or crates.
+
+use std::ptr;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Class;
+use super::attach::Staged;
+use super::descriptor::{About, Category, Declaration, Hook};
+use super::imp::Origin;
+use super::methods::Slot;
+use super::runtime::Runtime;
+use crate::types::selector::Sel;
+use crate::types::source::Source;
+
+pub(super) fn check(runtime: &Runtime, staged: &mut Staged) {
+    let view = View { runtime, staged };
+    let mut problems = view.contested();
+    problems.extend(view.mismatched_overrides());
+    problems.extend(view.mislabelled_overrides());
+    problems.extend(view.unmet_protocols());
+    staged.problems.append(&mut problems);
+    staged.problems.sort();
+    staged.problems.dedup();
+}
+
+pub(super) fn cycle<'a>(stuck: impl Iterator<Item = &'a About>) -> String {
+    let stuck: Vec<_> = stuck.map(|about| format!("`{}` ({})", about.name, about.source)).collect();
+    format!("`after` forms a cycle, which holds up {}; remove one `after`", stuck.join(", "))
+}
+
+/// What is wrong, if anything, with `new` taking the place of `old` in the same batch.
+pub(super) fn redefinition(
+    class: Class,
+    old: &Slot,
+    new: &Declaration,
+    origin: Origin,
+) -> Option<String> {
+    if origin != Origin::Class {
+        return mismatch(class, new, class, old);
+    }
+    let label = class.label(new.selector_name());
+    let (here, there) = (new.about().source, place(old));
+    Some(format!("{here}: {label} is already defined ({there}); remove one, or make it a category"))
+}
+
+fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option<String> {
+    (new.signature() != old.key.signature).then(|| {
+        format!(
+            "{}: {} is `{}`, but {} ({}) is `{}`; make the signatures match, or rename one",
+            new.about().source,
+            class.label(new.selector_name()),
+            new.signature(),
+            owner.label(new.selector_name()),
+            place(old),
+            old.key.signature,
+        )
+    })
+}
+
+fn place(slot: &Slot) -> String {
+    slot.declaration.map_or("added at run time".into(), |it| it.about().source.to_string())
+}
+
+/// Whether `later` says, directly or through others, that it comes after `earlier`.
+fn comes_after(later: &'static Category, earlier: &Category) -> bool {
+    let mut seen = HashSet::default();
+    let mut pending = vec![later];
+    while let Some(category) = pending.pop() {
+        let before = category.after.iter().map(|other| other());
+        pending.extend(before.filter(|&other| seen.insert(ptr::from_ref(other))));
+    }
+    seen.contains(&ptr::from_ref(earlier))
+}
+
+/// The tables as they would be with the batch attached.
+struct View<'a> {
+    runtime: &'a Runtime,
+    staged: &'a Staged,
+}
+
+impl View<'_> {
+    fn slot(&self, class: Class, selector: Sel) -> Option<&Slot> {
+        let staged = self.staged.methods.get(&class).and_then(|table| table.get(&selector));
+        staged.or_else(|| self.runtime[class].methods.get(&selector))
+    }
+
+    /// Two categories that define one method, and two `#[initialize]`s of one class.
+    fn contested(&self) -> Vec<String> {
+        type Claimant = (Option<&'static Category>, Source);
+        let mut claims: HashMap<(Class, Option<&str>), Vec<Claimant>> = HashMap::default();
+        for &(class, block) in &self.staged.blocks {
+            for (_, source) in
+                block.hooks.iter().filter(|(it, _)| matches!(it, Hook::Initialize(_)))
+            {
+                claims.entry((class, None)).or_default().push((block.category, *source));
+            }
+            let defined =
+                block.methods.iter().filter(|it| block.category.is_some() && it.code.is_some());
+            for method in defined {
+                let side = if method.is_class_method() { class.metaclass() } else { class };
+                let claimants = claims.entry((side, Some(method.selector_name()))).or_default();
+                claimants.push((block.category, method.about().source));
+            }
+        }
+
+        let mut problems = Vec::new();
+        for ((class, selector), claimants) in claims {
+            let what =
+                selector.map_or(format!("the `#[initialize]` of `{class}`"), |it| class.label(it));
+            for (at, &(category, source)) in claimants.iter().enumerate() {
+                // The class's own come first, and each answers to the next. Categories are sorted,
+                // and each answers to the last, which wins.
+                let rest = &claimants[at + 1..];
+                match (category, rest.first(), rest.last()) {
+                    (None, Some((None, other)), _) => {
+                        problems.push(format!(
+                            "{other}: {what} is already defined ({source}); remove one"
+                        ));
+                    }
+                    (Some(first), _, Some(&(Some(last), other))) if !comes_after(last, first) => {
+                        let (first, last) = (first.about().name, last.about().name);
+                        problems.push(format!(
+                            "{other}: the categories `{first}` ({source}) and `{last}` both define {what}; \
+                             say which wins, as in `#[objc_category({last}, after = {first})]`"
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        problems
+    }
+
+    fn mismatched_overrides(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for (&class, table) in &self.staged.methods {
+            let above: Vec<_> = (class.ancestry().skip(1))
+                .map(|owner| (owner, self.staged.methods.get(&owner), &self.runtime[owner].methods))
+                .collect();
+            // Only a class from an earlier batch has methods and subclasses already.
+            let around: Vec<_> =
+                [class].into_iter().chain(self.runtime.descendants(class)).collect();
+            for (selector, slot) in table {
+                let Some(new) = slot.declaration else { continue };
+                let inherited = above.iter().find_map(|&(owner, staged, attached)| {
+                    let found =
+                        staged.and_then(|table| table.get(selector)).or(attached.get(selector));
+                    Some((owner, found?))
+                });
+                let attached = (around.iter())
+                    .filter_map(|&owner| Some((owner, self.runtime[owner].methods.get(selector)?)));
+                let others = inherited.into_iter().chain(attached);
+                problems.extend(others.filter_map(|(owner, old)| mismatch(class, new, owner, old)));
+            }
+        }
+        problems
+    }
+
+    /// Methods with an inherited method's name and number of arguments, but other labels.
+    fn mislabelled_overrides(&self) -> Vec<String> {
+        fn labelled(slot: &Slot) -> Option<&'static Declaration> {
+            slot.declaration.filter(|it| it.parameter_names().len() > 1 || it.has_custom_selector())
+        }
+        let shape = |it: &Declaration| (it.about().name, it.parameter_names().len());
+
+        let mut by_shape: HashMap<Class, HashMap<_, &Declaration>> = HashMap::default();
+        let mut problems = Vec::new();
+        for (&class, table) in &self.staged.methods {
+            for (&selector, slot) in table {
+                let Some(new) = slot.declaration.filter(|it| !it.has_custom_selector()) else {
+                    continue;
+                };
+                for owner in class.ancestry() {
+                    let shapes = by_shape.entry(owner).or_insert_with(|| {
+                        let staged =
+                            self.staged.methods.get(&owner).into_iter().flat_map(|it| it.values());
+                        let slots = staged.chain(self.runtime[owner].methods.values());
+                        slots.filter_map(labelled).map(|it| (shape(it), it)).collect()
+                    });
+                    let Some(old) = shapes.get(&shape(new)) else { continue };
+                    let overrides =
+                        || class.ancestry().skip(1).any(|it| self.slot(it, selector).is_some());
+                    if old.selector_name() != new.selector_name() && !overrides() {
+                        problems.push(format!(
+                            "{}: {} has the name and argument count of {} ({}), but other labels; to \
+                             override it, use its labels or its `#[selector]`, and for a separate \
+                             method write `#[selector(\"{selector}\")]`",
+                            new.about().source,
+                            class.label(selector),
+                            owner.label(old.selector_name()),
+                            old.about().source,
+                        ));
+                    }
+                }
+            }
+        }
+        problems
+    }
+
+    /// The compiler checks a protocol's own methods; this checks those of the ones it includes.
+    fn unmet_protocols(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for &(class, block) in &self.staged.blocks {
+            for protocol in block.protocol.into_iter().flat_map(|protocol| protocol.closure()) {
+                for wanted in protocol.methods() {
+                    let side = if wanted.is_class_method() { class.metaclass() } else { class };
+                    let selector = Sel::intern(wanted.selector_name());
+                    let found = side.ancestry().find_map(|owner| self.slot(owner, selector));
+                    if found
+                        .map_or(!wanted.is_optional(), |it| it.key.signature != wanted.signature())
+                    {
+                        problems.push(format!(
+                            "{}: the protocol `{protocol}` needs {} to be `{}`; define it so",
+                            block.source,
+                            side.label(selector),
+                            wanted.signature(),
+                        ));
+                    }
+                }
+            }
+        }
+        problems
+    }
+}

@@ -1,0 +1,304 @@
+//! The constant descriptions that the macros emit, and that reflection hands out.
+//!
+//! The runtime trusts a descriptor's function pointers and offsets, so the constructors that take
+//! them are `unsafe`.
+#![allow(unsafe_code)]
+
+use std::any::type_name;
+use std::sync::OnceLock;
+use std::{fmt, ptr};
+
+use super::Class;
+use crate::object::handle_type::HandleType;
+use crate::object::header::Object;
+use crate::object::heap::Shape;
+use crate::object::id::Id;
+use crate::object::traits::ObjcClass;
+use crate::protocol::Protocol;
+use crate::types::abi::{Arguments, Code};
+use crate::types::signature::{Key, Signature};
+use crate::types::source::{Source, Visibility};
+use crate::types::ty::{DropFn, drop_fn, without_paths};
+use crate::value::abilities::Abilities;
+
+/// What reflection knows about anything that was declared.
+#[derive(Clone, Copy, Debug)]
+pub struct About {
+    /// The name in Rust.
+    pub name: &'static str,
+    /// The visibility in Rust.
+    pub visibility: Visibility,
+    /// The first line of the documentation; empty if there is none.
+    pub doc: &'static str,
+    /// Where it was declared.
+    pub source: Source,
+}
+
+/// Makes a `Default` value an object of the given class.
+pub type Constructor = fn(Class) -> Id<Object>;
+
+/// The parts of a [`ClassDescriptor`] that cannot be derived from its type.
+pub struct ClassParts {
+    /// The struct itself.
+    pub about: About,
+    /// The module and the name.
+    pub path: &'static str,
+    /// `None` for a root.
+    pub superclass: Option<&'static ClassDescriptor>,
+    /// The classes whose loads run before this one's.
+    pub after: &'static [&'static ClassDescriptor],
+    /// The fields other than `base`.
+    pub fields: &'static [Field],
+    /// Whether the struct implements `Drop`.
+    pub has_drop: bool,
+    /// `None` if the struct is not `Default`.
+    pub constructor: Option<Constructor>,
+    /// The methods from `impl Resolve` and `impl Forward`.
+    pub hooks: [&'static [Declaration]; 2],
+}
+
+/// One `#[objc_class]`.
+pub struct ClassDescriptor {
+    pub(crate) parts: ClassParts,
+    pub(super) shape: Shape,
+    /// Drops a whole value. Set where the struct implements `Drop`, and so cannot be taken apart.
+    pub(super) drop: Option<DropFn>,
+    pub(super) handles: &'static [HandleType; 4],
+    pub(super) class: OnceLock<Class>,
+}
+
+impl ClassDescriptor {
+    /// # Safety
+    /// `parts` describes `T` truly, and the result is stored as `T::DESCRIPTOR`.
+    pub const unsafe fn new<T: ObjcClass>(parts: ClassParts) -> Self {
+        Self {
+            shape: Shape::of::<T>(),
+            drop: if parts.has_drop { drop_fn::<T>() } else { None },
+            handles: const { &HandleType::of_class::<T>() },
+            class: OnceLock::new(),
+            parts,
+        }
+    }
+
+    /// The class, once start-up has attached it.
+    #[inline(always)]
+    pub(crate) fn attached(&self) -> Option<Class> {
+        self.class.get().copied()
+    }
+}
+
+/// A field of a class, other than `base`.
+pub struct Field {
+    about: About,
+    type_name: fn() -> &'static str,
+    pub(super) offset: usize,
+    pub(super) drop: Option<DropFn>,
+}
+
+impl Field {
+    #[doc(hidden)]
+    pub const fn new<T>(about: About, offset: usize) -> Self {
+        Self { about, type_name: type_name::<T>, offset, drop: drop_fn::<T>() }
+    }
+
+    /// The field's name, visibility, documentation and location.
+    #[doc(alias = "ivar_getName")]
+    pub fn about(&self) -> &About {
+        &self.about
+    }
+
+    /// The field's type, without module paths.
+    #[doc(alias = "ivar_getTypeEncoding")]
+    pub fn type_name(&self) -> String {
+        without_paths((self.type_name)())
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.about.name, self.type_name())
+    }
+}
+
+/// A method as it was written in the source.
+pub struct Declaration {
+    pub(crate) key: Key,
+    /// `None` for a `#[dynamic]` method, and for one in a protocol.
+    pub(crate) code: Option<Code>,
+    about: About,
+    parameter_names: &'static [&'static str],
+    flags: u8,
+}
+
+#[doc(hidden)]
+impl Declaration {
+    pub const CLASS_METHOD: u8 = 1;
+    pub const PROPERTY: u8 = 2;
+    pub const CUSTOM_SELECTOR: u8 = 4;
+    pub const OPTIONAL: u8 = 8;
+
+    /// # Safety
+    /// `code` is null, or a function with the key's signature. Its receiver is a [`Class`] for a
+    /// class method, and otherwise a reference to the class that the declaration is registered for.
+    pub const unsafe fn new(
+        key: Key,
+        code: *const (),
+        about: About,
+        parameter_names: &'static [&'static str],
+        flags: u8,
+    ) -> Self {
+        Self { key, code: Code::new(code), about, parameter_names, flags }
+    }
+}
+
+impl Declaration {
+    /// The name of the method's selector.
+    pub const fn selector_name(&self) -> &'static str {
+        self.key.name
+    }
+
+    /// The types of the arguments and the result.
+    pub fn signature(&self) -> &'static Signature {
+        self.key.signature
+    }
+
+    /// The method's Rust name, visibility, documentation and location.
+    pub fn about(&self) -> &About {
+        &self.about
+    }
+
+    /// The name of each parameter after the receiver; `_` where it has none.
+    pub fn parameter_names(&self) -> &'static [&'static str] {
+        self.parameter_names
+    }
+
+    /// Whether the receiver is a class.
+    pub const fn is_class_method(&self) -> bool {
+        self.flags & Self::CLASS_METHOD != 0
+    }
+
+    /// Whether this is the getter of a `#[property]`.
+    pub fn is_property(&self) -> bool {
+        self.flags & Self::PROPERTY != 0
+    }
+
+    /// Whether this is an `#[optional]` method of a protocol.
+    pub const fn is_optional(&self) -> bool {
+        self.flags & Self::OPTIONAL != 0
+    }
+
+    pub(super) fn has_custom_selector(&self) -> bool {
+        self.flags & Self::CUSTOM_SELECTOR != 0
+    }
+}
+
+impl fmt::Debug for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} ({})", self.key.name, self.key.signature, self.about.source)
+    }
+}
+
+/// A named set of methods that was added to a class from outside. Compares by identity.
+#[derive(Debug)]
+pub struct Category {
+    about: About,
+    pub(super) module: &'static str,
+    pub(super) after: &'static [fn() -> &'static Category],
+}
+
+impl Category {
+    #[doc(hidden)]
+    pub const fn new(
+        about: About,
+        module: &'static str,
+        after: &'static [fn() -> &'static Category],
+    ) -> Self {
+        Self { about, module, after }
+    }
+
+    /// The category's name, visibility, documentation and location.
+    pub fn about(&self) -> &About {
+        &self.about
+    }
+}
+
+impl PartialEq for Category {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for Category {}
+
+/// An `#[init]` or `#[dealloc]` function.
+#[derive(Clone, Copy)]
+pub struct InstanceHook(Code);
+
+impl InstanceHook {
+    /// Erases the receiver's type, which [`Block::new`]'s contract stands in for.
+    pub const fn new<T: ObjcClass>(hook: fn(&T)) -> Self {
+        Self(Code::new(hook as *const ()).expect("a function pointer is not null"))
+    }
+
+    /// # Safety
+    /// `object` is a live object of the hook's class, with the provenance of its allocation.
+    #[inline]
+    pub(crate) unsafe fn run(self, object: *const Object) {
+        // SAFETY: `new` took a `fn(&T)`.
+        unsafe { ().call(self.0, object.cast()) }
+    }
+}
+
+/// A function that the runtime calls, and that is no message.
+#[derive(Clone, Copy)]
+pub enum Hook {
+    /// `#[load]`.
+    Load(fn(Class)),
+    /// `#[initialize]`.
+    Initialize(fn(Class)),
+    /// `#[init]`.
+    Init(InstanceHook),
+    /// `#[dealloc]`.
+    Dealloc(InstanceHook),
+}
+
+/// The contents of a [`Block`].
+pub struct BlockParts {
+    /// The class that it adds to.
+    pub class: &'static ClassDescriptor,
+    /// `None` for the class's own methods.
+    pub category: Option<&'static Category>,
+    /// The protocol that it adopts.
+    pub protocol: Option<Protocol>,
+    /// Its instance and class methods.
+    pub methods: &'static [&'static Declaration],
+    /// Its hooks, each with its location.
+    pub hooks: &'static [(Hook, Source)],
+    /// What the types in its signatures can do.
+    pub abilities: &'static [Abilities],
+    /// Where it starts.
+    pub source: Source,
+}
+
+/// One `#[objc_methods]` or `#[objc_category]` block.
+pub struct Block(pub(crate) BlockParts);
+
+impl Block {
+    /// # Safety
+    /// The instance methods and hooks take a reference to `parts.class`.
+    pub const unsafe fn new(parts: BlockParts) -> Self {
+        Self(parts)
+    }
+}
+
+/// What a crate hands to start-up.
+pub enum Registration {
+    /// An `#[objc_class]`.
+    Class(&'static ClassDescriptor),
+    /// An `#[objc_methods]` or `#[objc_category]` block.
+    Block(Block),
+    /// An `#[objc_protocol]`.
+    Protocol(Protocol),
+}
+
+inventory::collect!(Registration);

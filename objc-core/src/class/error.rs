@@ -1,0 +1,153 @@
+//! Errors from start-up, and from finding, making and initializing classes.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use super::Class;
+use crate::change::error::MethodError;
+use crate::limits::MAX_DEPTH;
+use crate::object::header::DETACHED_ADVICE;
+
+/// Everything that went wrong at [start-up](crate::load), with source locations.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+pub struct LoadError(Arc<[String]>);
+
+impl LoadError {
+    /// `Ok` if there are no problems.
+    pub(crate) fn from_problems(problems: Vec<String>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self(problems.into())) }
+    }
+
+    /// One message for each problem.
+    pub fn problems(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("objc-core could not load every class:")?;
+        self.problems().try_for_each(|problem| write!(f, "\n  - {problem}"))
+    }
+}
+
+/// A class could not be found, made or used.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ClassError {
+    /// Start-up found errors, so no class can be used.
+    #[error(transparent)]
+    Load(#[from] LoadError),
+
+    /// No class has the name.
+    #[error("no class is named {name:?}{}", Class::suggest(name))]
+    NotFound {
+        /// The name that was asked for.
+        name: String,
+    },
+
+    /// Several classes have the name.
+    #[error("more than one class is named {name:?}; use one of these paths: {}", paths.join(", "))]
+    Ambiguous {
+        /// The name that was asked for.
+        name: String,
+        /// The [path](Class::path) of each.
+        paths: Vec<&'static str>,
+    },
+
+    /// The type is a class that start-up never saw.
+    #[error("the class `{0}` is not attached; a library that is opened later must be a `Bundle`")]
+    NotAttached(&'static str),
+
+    /// The class, or a superclass, panicked while it was being initialized.
+    #[error(
+        "`{class}` and its subclasses cannot be used, because its `#[initialize]` panicked: {message}"
+    )]
+    InitializePanicked {
+        /// The class that was being initialized.
+        class: Class,
+        /// What the panic said.
+        message: Arc<str>,
+    },
+
+    /// [`Class::instantiate`] needs a value to start from.
+    #[error(
+        "`{0}` cannot be instantiated by class; derive `Default` for it, or use `instantiate_with`"
+    )]
+    NotDefault(Class),
+
+    /// A metaclass has one instance and no subclass but the metaclasses below it.
+    #[error("the metaclass of `{0}` cannot be instantiated, subclassed or changed; use the class")]
+    Metaclass(Class),
+
+    /// The class's objects are values of another Rust type.
+    #[error(
+        "an object of `{class}` is a `{expected}` in memory, not a `{found}`; use a class built on `{found}`"
+    )]
+    Layout {
+        /// The class that was asked for.
+        class: Class,
+        /// Its nearest compiled ancestor.
+        expected: &'static str,
+        /// The type of the value.
+        found: &'static str,
+    },
+
+    /// The value is no live object.
+    #[error("{DETACHED_ADVICE}")]
+    Detached,
+
+    /// A new class needs a name of its own.
+    #[error("a class named {0:?} already exists; choose another name")]
+    NameTaken(String),
+
+    /// A class's name must be usable as one.
+    #[error("{0:?} cannot name a class; use a name that is not empty and has no spaces or quotes")]
+    InvalidName(String),
+
+    /// A new class has two ivars of one name.
+    #[error("the class already has an ivar named {0:?}; choose another name")]
+    DuplicateIvar(String),
+
+    /// The hierarchy would be deeper than [`MAX_DEPTH`].
+    #[error(
+        "a subclass of `{0}` would be more than {MAX_DEPTH} classes deep; extend a class nearer the root"
+    )]
+    TooDeep(Class),
+
+    /// A new class has a method that it cannot take.
+    #[error(transparent)]
+    Method(Box<MethodError>),
+}
+
+/// Implements `Debug` as `Display`, so that `unwrap` and a `main` that fails print the advice.
+macro_rules! debug_as_display {
+    ($($error:ty),*) => {$(
+        impl std::fmt::Debug for $error {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    )*};
+}
+pub(crate) use debug_as_display;
+
+debug_as_display!(LoadError, ClassError);
+
+/// Runs user code that must not unwind into the runtime, and returns what its panic said.
+pub(crate) fn contain(hook: impl FnOnce()) -> Result<(), Arc<str>> {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    fn text(panic: &dyn Any) -> Option<&str> {
+        panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str))
+    }
+    catch_unwind(AssertUnwindSafe(hook)).map_err(|panic| {
+        let message = text(&*panic).unwrap_or("(a payload that is not text)").into();
+        // The payload's `Drop` is user code too.
+        if let Err(again) = catch_unwind(AssertUnwindSafe(|| drop(panic))) {
+            std::mem::forget(again);
+        }
+        message
+    })
+}

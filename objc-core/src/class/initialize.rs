@@ -1,0 +1,65 @@
+//! `#[initialize]`: once for each class, superclass first, just before its first message.
+//!
+//! The threading rules are those of [`Gate`](crate::sync::gate::Gate). A class's code caches are
+//! filled only once its gate is open, so a cached send need not look at it.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::descriptor::ClassDescriptor;
+use super::error::{ClassError, contain};
+use super::{Class, runtime, startup};
+use crate::sync::gate::Passage;
+
+impl Class {
+    /// Makes sure that this class, or the class of this metaclass, is ready for messages.
+    #[inline]
+    pub(crate) fn initialize(self) -> Result<Passage, ClassError> {
+        let class = self.instance_side();
+        if class.0.initialization.is_open() { Ok(Passage::Open) } else { class.initialize_line() }
+    }
+
+    #[cold]
+    fn initialize_line(self) -> Result<Passage, ClassError> {
+        let shut = self.ancestry().take_while(|class| !class.0.initialization.is_open());
+        let shut: SmallVec<[Self; 8]> = shut.collect();
+        shut.into_iter().rev().try_fold(startup::start()?, |before, class| {
+            class.0.initialization.pass(before, || class.run_initializer())
+        })
+    }
+
+    fn run_initializer(self) -> Result<(), ClassError> {
+        let runtime = runtime::lock();
+        let initializer = self.ancestry().find_map(|class| runtime[class].initializer.clone());
+        drop(runtime);
+        contain(|| initializer.into_iter().for_each(|initializer| initializer(self)))
+            .map_err(|message| ClassError::InitializePanicked { class: self, message })
+    }
+
+    /// Replaces this class's `#[initialize]`, as a category's does. It runs for this class and for
+    /// the subclasses that have none, unless they have been initialized already.
+    pub fn set_initialize(self, initialize: impl Fn(Self) + Send + Sync + 'static) {
+        let mut runtime = runtime::lock();
+        let old = runtime[self.instance_side()].initializer.replace(Arc::new(initialize));
+        runtime.retire(old);
+    }
+}
+
+impl ClassDescriptor {
+    /// The class, after start-up but with no initialization.
+    pub(crate) fn class(&self) -> Result<Class, ClassError> {
+        startup::start()?;
+        self.attached().ok_or(ClassError::NotAttached(self.parts.path))
+    }
+}
+
+/// The slow path of [`Class::of`].
+#[cold]
+#[track_caller]
+pub(super) fn first_use(descriptor: &ClassDescriptor) -> Class {
+    match descriptor.class().and_then(|class| class.initialize().map(|_| class)) {
+        Ok(class) => class,
+        Err(error) => panic!("{error}"),
+    }
+}

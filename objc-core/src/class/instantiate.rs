@@ -1,0 +1,49 @@
+//! Making objects of a class that is known only at run time.
+
+use std::ptr;
+
+use super::Class;
+use super::descriptor::ClassDescriptor;
+use super::error::ClassError;
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::object::traits::{KindOf, ObjcClass};
+
+impl Class {
+    /// A new object of this class, from the `Default` value of its struct.
+    ///
+    /// # Errors
+    /// If the struct is not `Default`, this is a metaclass, or the class failed to initialize.
+    #[doc(alias("new", "class_createInstance"))]
+    pub fn instantiate(self) -> Result<Id<Object>, ClassError> {
+        self.prepare_instances(self.0.compiled)?;
+        let constructor = self.0.compiled.parts.constructor.ok_or(ClassError::NotDefault(self))?;
+        Ok(constructor(self))
+    }
+
+    /// Makes `value` an object of this class, which is `T` or was built on `T` at run time.
+    ///
+    /// # Errors
+    /// If `T` is another type, this is a metaclass, or the class failed to initialize.
+    pub fn instantiate_with<T: ObjcClass>(self, value: T) -> Result<Id<T>, ClassError> {
+        self.prepare_instances(T::DESCRIPTOR)?;
+        Ok(Id::with_class(value, self))
+    }
+
+    /// Checks that values of the type `compiled` can be instances, and initializes the class.
+    pub(crate) fn prepare_instances(self, compiled: &ClassDescriptor) -> Result<(), ClassError> {
+        if self.is_metaclass() {
+            return Err(ClassError::Metaclass(self));
+        }
+        if !ptr::eq(self.0.compiled, compiled) {
+            let (expected, found) = (self.0.compiled.parts.about.name, compiled.parts.about.name);
+            return Err(ClassError::Layout { class: self, expected, found });
+        }
+        self.initialize().map(drop)
+    }
+}
+
+/// The [`Constructor`](super::descriptor::Constructor) of a class that is `Default`.
+pub(crate) fn construct<T: ObjcClass + KindOf<Object> + Default>(class: Class) -> Id<Object> {
+    Id::upcast(Id::with_class(T::default(), class))
+}

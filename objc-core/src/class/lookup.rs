@@ -1,0 +1,127 @@
+//! Finding classes: by name, all of them, and from their superclass.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::descriptor::{About, Category, Field};
+use super::error::ClassError;
+use super::{Class, runtime, startup};
+use crate::sync::names::{Named, Registry};
+use crate::types::nearest;
+
+static NAMES: Registry<&'static str, Name> = Registry::new();
+
+/// A bare name or a path, and the first class to have it.
+struct Name {
+    text: &'static str,
+    class: OnceLock<Class>,
+    ambiguous: AtomicBool,
+}
+
+impl Named for Name {
+    #[inline]
+    fn name(&self) -> &'static str {
+        self.text
+    }
+}
+
+pub(super) fn register_names(class: Class) {
+    for text in [class.name(), class.path()] {
+        let name = NAMES.get_or_insert(text, || Name {
+            text,
+            class: OnceLock::new(),
+            ambiguous: AtomicBool::new(false),
+        });
+        if *name.class.get_or_init(|| class) != class {
+            name.ambiguous.store(true, Relaxed);
+        }
+    }
+}
+
+pub(crate) fn is_taken(name: &str) -> bool {
+    NAMES.find(name).is_some()
+}
+
+impl Class {
+    /// The class with this name, or with this [path](Self::path). This is no message, so it does
+    /// not run `#[initialize]`. A name that does not exist is not kept in memory.
+    ///
+    /// # Errors
+    /// If no class has the name, if several do, or if [start-up](crate::load) found errors.
+    #[doc(alias("objc_getClass", "objc_lookUpClass", "NSClassFromString"))]
+    #[inline]
+    pub fn named(name: &str) -> Result<Self, ClassError> {
+        startup::start()?;
+        let unique = NAMES.find(name).filter(|found| !found.ambiguous.load(Relaxed));
+        match unique.and_then(|found| found.class.get()) {
+            Some(&class) => Ok(class),
+            None => Err(Self::not_unique(name)),
+        }
+    }
+
+    #[cold]
+    fn not_unique(name: &str) -> ClassError {
+        if !NAMES.find(name).is_some_and(|found| found.ambiguous.load(Relaxed)) {
+            return ClassError::NotFound { name: name.to_owned() };
+        }
+        let runtime = runtime::lock();
+        let sharers =
+            runtime.classes().filter(|class| [class.name(), class.path()].contains(&name));
+        ClassError::Ambiguous { name: name.to_owned(), paths: sharers.map(Self::path).collect() }
+    }
+
+    /// The end of the message for a name that no class has.
+    pub(super) fn suggest(name: &str) -> String {
+        let bare = name.rsplit("::").next().unwrap_or(name);
+        match nearest(bare, runtime::lock().classes().map(Self::name)) {
+            Some(nearest) => format!("; did you mean {nearest:?}?"),
+            None => {
+                "; if it is in a crate that is otherwise unused, add `use that_crate as _;`".into()
+            }
+        }
+    }
+
+    /// Every class, metaclasses aside, each after its superclass.
+    ///
+    /// # Panics
+    /// If [start-up](crate::load) found errors.
+    #[doc(alias = "objc_copyClassList")]
+    #[track_caller]
+    pub fn all() -> Vec<Self> {
+        startup::start_or_panic();
+        runtime::lock().classes().collect()
+    }
+
+    /// The classes whose superclass this is, by name.
+    pub fn subclasses(self) -> Vec<Self> {
+        let mut subclasses = runtime::lock()[self].subclasses.clone();
+        subclasses.retain(|subclass| subclass.is_metaclass() == self.is_metaclass());
+        subclasses.sort_by_key(|subclass| (subclass.name(), subclass.path()));
+        subclasses
+    }
+
+    /// The struct's visibility, documentation and location; `None` for a metaclass and for a class
+    /// that was built at run time.
+    pub fn about(self) -> Option<&'static About> {
+        let compiled = self.0.compiled;
+        (compiled.attached() == Some(self)).then_some(&compiled.parts.about)
+    }
+
+    /// The class's own fields, `base` aside, in the order declared.
+    #[doc(alias = "class_copyIvarList")]
+    pub fn fields(self) -> &'static [Field] {
+        if self.about().is_some() { self.0.compiled.parts.fields } else { &[] }
+    }
+
+    /// The field with this name, here or in a superclass.
+    #[doc(alias = "class_getInstanceVariable")]
+    pub fn field(self, name: &str) -> Option<&'static Field> {
+        self.ancestry().flat_map(Self::fields).find(|field| field.about().name == name)
+    }
+
+    /// The categories on this very class, in the order attached.
+    pub fn categories(self) -> Vec<&'static Category> {
+        runtime::lock()[self.instance_side()].categories.clone()
+    }
+}

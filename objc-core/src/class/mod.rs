@@ -1,0 +1,178 @@
+//! Classes: descriptors, method tables, the registry, start-up and initialization.
+
+pub(crate) mod attach;
+pub(crate) mod conflicts;
+pub(crate) mod descriptor;
+pub(crate) mod error;
+pub(crate) mod imp;
+pub(crate) mod initialize;
+pub(crate) mod instantiate;
+pub(crate) mod isa;
+pub(crate) mod lookup;
+pub(crate) mod methods;
+pub(crate) mod order;
+pub(crate) mod roots;
+pub(crate) mod runtime;
+pub(crate) mod startup;
+
+use std::ops::Deref;
+use std::{fmt, iter};
+
+use self::descriptor::ClassDescriptor;
+use self::error::ClassError;
+use self::isa::Isa;
+use crate::object::header::Object;
+use crate::object::traits::ObjcClass;
+use crate::protocol::Protocol;
+use crate::sync::gate::Gate;
+use crate::sync::list::List;
+use crate::sync::static_ref::Identity;
+
+/// A class or a metaclass. Classes live until the program exits, so this is `Copy`.
+///
+/// A class is an object too: it dereferences to [`Object`], takes messages, and is the only
+/// instance of its [metaclass](Self::metaclass), which holds its class methods.
+///
+/// ```standalone_crate
+/// use objc_core::prelude::*;
+///
+/// #[objc_class]
+/// #[derive(Default)]
+/// struct Dog { base: Object }
+///
+/// let class = Class::named("Dog")?;
+/// assert_eq!(class, Class::of::<Dog>());
+/// assert_eq!(class.superclass(), Some(Class::of::<Object>()));
+/// assert_eq!(class.instantiate()?.class(), class);
+/// # Ok::<(), objc_core::ClassError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Class(pub(crate) Identity<ClassData>);
+
+/// What is read about a class without a lock. The rest is in [`runtime::ClassState`].
+#[repr(C)]
+pub(crate) struct ClassData {
+    object: Object,
+    /// The isa of this class's instances.
+    isa: &'static Isa,
+    /// The position in the runtime's list of classes.
+    index: u32,
+    /// The number of ancestors.
+    depth: u32,
+    name: &'static str,
+    path: &'static str,
+    superclass: Option<Class>,
+    /// For a metaclass, the class that it describes.
+    instance: Option<Class>,
+    /// The nearest ancestor, or the class itself, that is a Rust type.
+    pub(crate) compiled: &'static ClassDescriptor,
+    /// Those adopted by this very class. It grows under the runtime lock.
+    pub(crate) protocols: List<Protocol>,
+    initialization: Gate<ClassError>,
+}
+
+impl Class {
+    /// The class of the Rust type `T`. This counts as a first message, so it runs `#[initialize]`.
+    ///
+    /// # Panics
+    /// If [start-up](crate::load) found errors, or the `#[initialize]` of this class or of a
+    /// superclass panicked.
+    #[inline]
+    #[track_caller]
+    pub fn of<T: ObjcClass>() -> Self {
+        match T::DESCRIPTOR.attached() {
+            Some(class) if class.0.initialization.is_open() => class,
+            _ => initialize::first_use(T::DESCRIPTOR),
+        }
+    }
+
+    /// The class's name, without its module. A metaclass has the name of its class.
+    #[doc(alias("class_getName", "NSStringFromClass"))]
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The class's name with its module, such as `game::pets::Dog`.
+    pub fn path(self) -> &'static str {
+        self.0.path
+    }
+
+    /// The superclass, or `None` for a root. The superclass of a root's metaclass is that root.
+    #[doc(alias = "class_getSuperclass")]
+    #[inline]
+    pub fn superclass(self) -> Option<Self> {
+        self.0.superclass
+    }
+
+    /// This class, then its superclass, and so on up to the root.
+    pub fn ancestry(self) -> impl Iterator<Item = Self> {
+        iter::successors(Some(self), |class| class.superclass())
+    }
+
+    /// The class of this class, which holds its class methods.
+    #[doc(alias = "objc_getMetaClass")]
+    #[inline]
+    pub fn metaclass(self) -> Self {
+        self.0.object.class()
+    }
+
+    /// Whether this is a metaclass.
+    #[doc(alias = "class_isMetaClass")]
+    #[inline]
+    pub fn is_metaclass(self) -> bool {
+        self.0.instance.is_some()
+    }
+
+    /// Whether this class is `other` or inherits from it. Takes the same time at any depth.
+    #[doc(alias = "isSubclassOfClass")]
+    #[inline]
+    pub fn is_subclass_of(self, other: Self) -> bool {
+        self.isa().is_kind_of(other)
+    }
+
+    #[inline(always)]
+    pub(crate) fn isa(self) -> &'static Isa {
+        self.0.isa
+    }
+
+    /// This class, or the class that this metaclass describes.
+    #[inline]
+    pub(crate) fn instance_side(self) -> Self {
+        self.0.instance.unwrap_or(self)
+    }
+
+    /// Names one of this class's methods as Objective-C does: `-[Dog speak]` or `+[Dog kingdom]`.
+    pub(crate) fn label(self, selector: impl fmt::Display) -> String {
+        format!("{}[{self} {selector}]", if self.is_metaclass() { '+' } else { '-' })
+    }
+}
+
+impl Deref for Class {
+    type Target = Object;
+
+    #[inline(always)]
+    fn deref(&self) -> &Object {
+        &self.0.object
+    }
+}
+
+impl From<Class> for &'static Object {
+    #[inline(always)]
+    fn from(class: Class) -> Self {
+        &class.0.get().object
+    }
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({self})", if self.is_metaclass() { "Metaclass" } else { "Class" })
+    }
+}

@@ -1,0 +1,66 @@
+//! The Objective-C object model as a safe, fast, pure-Rust library.
+
+#![expect(clippy::manual_map, reason = "a closure on the fast path is a call in debug builds")]
+
+// The macros name this crate by its absolute path, here too.
+extern crate self as objc_core;
+
+// The layers, from the bottom up.
+mod change;
+mod class;
+mod object;
+mod protocol;
+mod send;
+mod sync;
+mod types;
+mod value;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+pub mod limits;
+mod macros;
+
+pub use objc_core_macros::{objc_category, objc_class, objc_methods, objc_protocol};
+
+pub use crate::change::around::{Around, Proceeded};
+pub use crate::change::builder::{ClassBuilder, IvarKey};
+pub use crate::change::error::MethodError;
+pub use crate::change::intercept::Interception;
+pub use crate::change::method::Method;
+pub use crate::class::Class;
+pub use crate::class::descriptor::{About, Category, Declaration, Field};
+pub use crate::class::error::{ClassError, LoadError};
+pub use crate::class::imp::{Imp, Origin};
+pub use crate::class::roots::Proxy;
+pub use crate::class::startup::load;
+pub use crate::object::attachment::AttachmentKey;
+pub use crate::object::header::Object;
+pub use crate::object::id::Id;
+pub use crate::object::ivar::Ivar;
+pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
+pub use crate::object::weak::Weak;
+pub use crate::protocol::{Protocol, ProtocolType};
+pub use crate::send::argument::Argument;
+pub use crate::send::error::{ArgumentError, SendError, SendErrorKind};
+pub use crate::send::hooks::{Forward, Resolve};
+pub use crate::send::invocation::{Invocation, InvocationTarget};
+pub use crate::send::perform::OwnedArguments;
+pub use crate::types::selector::Sel;
+pub use crate::types::signature::Signature;
+pub use crate::types::source::{Source, Visibility};
+pub use crate::types::ty::Type;
+pub use crate::value::convert::ValueError;
+pub use crate::value::kept::KeptInvocation;
+pub use crate::value::{Opaque, Value};
+
+/// What nearly every user of this crate needs: `use objc_core::prelude::*;`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Class, ClassBuilder, Forward, Id, Imp, Invocation, Ivar, KeptInvocation, ObjcClass, Object,
+        ObjectType, Protocol, Proxy, Resolve, Sel, SendError, Value, Weak, current_selector, imp,
+        msg_send, objc_category, objc_class, objc_methods, objc_protocol, original, sel,
+        try_msg_send,
+    };
+}

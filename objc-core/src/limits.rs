@@ -1,0 +1,14 @@
+//! The runtime's limits. Past one of them comes a quick error, never a stack overflow.
+
+/// The most arguments that a message can have, the receiver aside.
+pub const MAX_ARGUMENTS: usize = 32;
+
+/// The most classes on the way from a root to a class, both included.
+pub const MAX_DEPTH: usize = 1024;
+
+/// The most times that one message is forwarded, and the deepest that forwarding handlers and
+/// resolvers nest on one thread.
+pub const MAX_HOPS: usize = 200;
+
+/// The most strong handles to one object. One more panics.
+pub const MAX_HANDLES: u32 = crate::sync::counts::MAX_STRONG;

@@ -1,0 +1,54 @@
+//! The types through which a message can pass an object: `Id<T>`, `&T`, and `Option`s of them.
+
+use std::any::TypeId;
+
+use super::header::Object;
+use super::id::Id;
+use super::traits::{ObjcClass, ObjectType};
+use crate::class::descriptor::ClassDescriptor;
+use crate::types::record::Record;
+
+/// Says that a type is one pointer to an object, null for `None`.
+pub(crate) struct HandleType {
+    id: TypeId,
+    pub(crate) accepts: fn(&Object) -> bool,
+    /// The class that `accepts` tests for, if that is all it does.
+    class: Option<fn() -> &'static ClassDescriptor>,
+    pub(crate) owned: bool,
+    pub(crate) optional: bool,
+}
+
+impl HandleType {
+    /// `Id<T>` and `Option<Id<T>>`.
+    pub(crate) const fn owning<T: ObjectType + ?Sized>(
+        class: Option<fn() -> &'static ClassDescriptor>,
+    ) -> [Self; 2] {
+        let id = TypeId::of::<fn(Id<T>)>();
+        let strong = Self { id, accepts: T::accepts, class, owned: true, optional: false };
+        [Self { id: TypeId::of::<fn(Option<Id<T>>)>(), optional: true, ..strong }, strong]
+    }
+
+    pub(crate) const fn of_class<T: ObjcClass>() -> [Self; 4] {
+        let [optional, strong] = Self::owning::<T>(Some(|| T::DESCRIPTOR));
+        [
+            Self { id: TypeId::of::<fn(&T)>(), owned: false, ..strong },
+            Self { id: TypeId::of::<fn(Option<&T>)>(), owned: false, ..optional },
+            strong,
+            optional,
+        ]
+    }
+
+    pub(crate) fn register(&'static self) {
+        Record::of(self.id).handle.get_or_init(|| self);
+    }
+
+    /// Whether every value of this type is, bit for bit, a value of `other`.
+    pub(crate) fn is_subtype_of(&self, other: &Self) -> bool {
+        let class = |handle: &Self| handle.class.and_then(|descriptor| descriptor().attached());
+        let is_kind = class(other).is_some_and(|other| {
+            Some(other) == Object::DESCRIPTOR.attached()
+                || class(self).is_some_and(|class| class.is_subclass_of(other))
+        });
+        is_kind && self.owned == other.owned && (other.optional || !self.optional)
+    }
+}

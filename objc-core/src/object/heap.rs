@@ -1,0 +1,193 @@
+//! Where objects live, and how they die.
+//!
+//! An allocation is padding, then [`Counts`], then the value, which starts with its [`Object`]. The
+//! counts are outside the value because `Drop::drop` gets a `&mut` to all of it while weak handles
+//! still read them.
+//!
+//! 1. An `Object` is *attached*, meaning that its isa is not `DETACHED`, exactly while it is at the
+//!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`]
+//!    attaches it, and [`destroy`] detaches it before any field is dropped.
+//! 2. An attached object's isa always has the [`Blueprint`] of the value's Rust type. An isa with
+//!    no blueprint belongs to a metaclass, and its objects are immortal [`ClassData`].
+//! 3. A reference to an attached object is borrowed from a strong handle, so it may be retained.
+//! 4. An `&Object` covers one word. The allocation's provenance is exposed, and [`whole`] picks it
+//!    up again for whatever reaches further.
+#![allow(unsafe_code)]
+
+use std::alloc::{self, Layout};
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr::{self, NonNull};
+
+use super::header::Object;
+use super::side;
+use super::traits::ObjectType;
+use crate::class::descriptor::InstanceHook;
+use crate::class::isa::{DETACHED, Isa};
+use crate::class::{Class, ClassData};
+use crate::sync::counts::Counts;
+use crate::sync::static_ref::Identity;
+use crate::types::ty::DropFn;
+
+/// How to set up and take down the values of one Rust type.
+pub(crate) struct Blueprint {
+    pub(crate) shape: Shape,
+    /// Superclass first.
+    pub(crate) init: Vec<InstanceHook>,
+    /// Subclass first.
+    pub(crate) dealloc: Vec<InstanceHook>,
+    /// The offset and drop function of everything to drop, subclass first.
+    pub(crate) teardown: Vec<(usize, DropFn)>,
+}
+
+/// The layout of an allocation, and the offset of the value in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    layout: Layout,
+    offset: usize,
+}
+
+impl Shape {
+    pub(crate) const fn of<T>() -> Self {
+        match Layout::new::<Counts>().extend(Layout::new::<T>()) {
+            Ok((layout, offset)) => Self { layout, offset },
+            Err(_) => panic!("the class is too large to allocate"),
+        }
+    }
+
+    /// # Safety
+    /// `object` was allocated with this shape, and nothing uses it any more.
+    #[inline]
+    pub(super) unsafe fn free(self, object: NonNull<Object>) {
+        // SAFETY: `allocate` put the value `offset` bytes into an allocation of this layout.
+        unsafe { alloc::dealloc(object.as_ptr().cast::<u8>().sub(self.offset), self.layout) }
+    }
+}
+
+/// Moves `value` to the heap as an object with one strong handle, which the caller owns.
+///
+/// # Safety
+/// `T` starts with an `Object`, and `isa` suits it by rule 2.
+#[inline(always)]
+pub(super) unsafe fn allocate<T>(value: T, isa: &'static Isa) -> NonNull<Object> {
+    let Shape { layout, offset } = const { Shape::of::<T>() };
+    // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the counts just
+    // before it, where they are aligned because an `Object` is aligned at least as strictly.
+    unsafe {
+        let Some(start) = NonNull::new(alloc::alloc(layout)) else {
+            alloc::handle_alloc_error(layout)
+        };
+        start.expose_provenance();
+        let object = start.add(offset).cast::<Object>();
+        object.cast::<Counts>().sub(1).write(Counts::new());
+        object.cast::<T>().write(value);
+        object.as_ref().isa_field().set(isa);
+        object
+    }
+}
+
+/// Makes a class object, whose one strong handle is never released.
+pub(crate) fn allocate_class(data: ClassData, isa: &'static Isa) -> Class {
+    assert!(isa.blueprint.is_none(), "a class is an instance of a metaclass");
+    // SAFETY: `ClassData` is `repr(C)` and starts with an `Object`, and `isa` is a metaclass's.
+    Class(Identity::new(unsafe { allocate(data, isa).cast().as_ref() }))
+}
+
+/// Points `object` at another isa for the same Rust type.
+pub(crate) fn set_isa(object: &Object, isa: &'static Isa) {
+    let blueprint = |isa: &Isa| isa.blueprint.map(ptr::from_ref);
+    let attached = object.is_attached() && !ptr::eq(isa, &DETACHED);
+    assert!(attached && blueprint(object.isa()) == blueprint(isa), "an object keeps its layout");
+    object.isa_field().set(isa);
+}
+
+/// A pointer to `object` that reaches all of its allocation, if it has one.
+#[inline(always)]
+pub(crate) fn whole(object: &Object) -> *const Object {
+    ptr::with_exposed_provenance(ptr::from_ref(object).expose_provenance())
+}
+
+/// # Safety
+/// `object` comes from [`allocate`], and its memory is not freed during `'a`.
+#[inline(always)]
+pub(super) unsafe fn counts<'a>(object: *const Object) -> &'a Counts {
+    // SAFETY: `allocate` wrote the counts just before the value.
+    unsafe { &*object.cast::<Counts>().sub(1) }
+}
+
+#[inline]
+pub(super) fn counts_of(object: &Object) -> Option<&Counts> {
+    // SAFETY: rules 1 and 4.
+    object.is_attached().then(|| unsafe { counts(whole(object)) })
+}
+
+#[inline]
+pub(super) fn downcast<T: ObjectType + ?Sized>(object: &Object) -> Option<&T> {
+    // SAFETY: `T` accepts the object, and the result borrows from it.
+    T::accepts(object).then(|| unsafe { T::view(whole(object)) })
+}
+
+pub(super) fn as_class(object: &Object) -> Option<Class> {
+    let is_class = object.is_attached() && object.isa().blueprint.is_none();
+    // SAFETY: rule 2.
+    is_class.then(|| Class(Identity::new(unsafe { &*whole(object).cast() })))
+}
+
+/// Keeps the first panic of a series of steps that must all run.
+#[derive(Default)]
+pub(crate) struct Unwinding(Option<Box<dyn Any + Send>>);
+
+impl Unwinding {
+    #[inline]
+    pub(crate) fn run(&mut self, step: impl FnOnce()) {
+        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(step)) {
+            self.0.get_or_insert(panic);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn resume(self) {
+        if let Some(panic) = self.0 {
+            panic::resume_unwind(panic);
+        }
+    }
+}
+
+/// Runs the `dealloc` hooks, drops the fields and attachments, and frees the memory.
+///
+/// # Safety
+/// The caller has just released the last strong handle to `object`.
+#[inline(never)]
+pub(super) unsafe fn destroy(object: NonNull<Object>) {
+    // SAFETY: the memory is ours until it is freed below.
+    let (header, counts) = unsafe { (object.as_ref(), counts(object.as_ptr())) };
+    let blueprint = header.isa().blueprint.expect("a class object is immortal");
+    let mut unwinding = Unwinding::default();
+
+    if !blueprint.dealloc.is_empty() && counts.begin_dying() {
+        for hook in &blueprint.dealloc {
+            // SAFETY: the hook is for this type or a superclass, and `begin_dying` holds a handle.
+            unwinding.run(|| unsafe { hook.run(object.as_ptr()) });
+        }
+        if counts.strong() > 1 {
+            // A hook kept a handle. The fields live as long as it does, but answer no messages.
+            header.isa_field().set(header.isa().zombie());
+        }
+        if !counts.release() {
+            return unwinding.resume();
+        }
+    }
+
+    header.isa_field().set(&DETACHED);
+    for &(offset, drop) in &blueprint.teardown {
+        // SAFETY: the blueprint lists each part of this type once, and no handle is left.
+        unwinding.run(|| unsafe { drop(object.as_ptr().cast::<u8>().add(offset)) });
+    }
+    match counts.side() {
+        // SAFETY: with no side record there is no weak handle, so nothing else can reach it.
+        0 => unsafe { blueprint.shape.free(object) },
+        // SAFETY: the value is gone, and with it every reference to an attachment.
+        _ => unsafe { side::retire(object, &mut unwinding) },
+    }
+    unwinding.resume();
+}

@@ -1,0 +1,147 @@
+//! What the type system knows about classes.
+//!
+//! The macros implement these traits, and check in constants what they promise.
+#![allow(unsafe_code)]
+
+use std::ptr;
+
+use super::header::Object;
+use super::id::Id;
+use super::weak::Weak;
+use crate::class::descriptor::ClassDescriptor;
+
+/// A struct marked with [`#[objc_class]`](macro@crate::objc_class), or one of the two roots.
+///
+/// # Safety
+/// Do not implement this by hand. The type starts with its superclass, and so with an [`Object`],
+/// and `DESCRIPTOR` describes this type alone.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a class",
+    label = "not a class",
+    note = "mark the struct with `#[objc_class]`; a class with no superclass has `base: Object`"
+)]
+pub unsafe trait ObjcClass: Sized + Send + Sync + 'static {
+    #[doc(hidden)]
+    const DESCRIPTOR: &'static ClassDescriptor;
+}
+
+/// A class that has a superclass.
+///
+/// # Safety
+/// Do not implement this by hand. `Super` is the type of the first field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no superclass",
+    note = "`super` works in the methods of a struct marked with `#[objc_class]`"
+)]
+pub unsafe trait Subclass: ObjcClass {
+    /// The type of the `base` field.
+    type Super: ObjcClass;
+}
+
+/// Says that every `Self` is also an instance of the class `T`.
+///
+/// # Safety
+/// Do not implement this by hand. Every object that `Self` accepts can be viewed as a `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not known to be a kind of `{T}`",
+    note = "`Id::downcast` checks at run time"
+)]
+pub unsafe trait KindOf<T: ?Sized> {}
+
+/// Says that every `T` is also a `Self`, by class or by protocol: the bound of [`Id::upcast`].
+///
+/// # Safety
+/// Do not implement this by hand. Every object that is a `T` can be viewed as a `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` is not known to be a kind of `{Self}`",
+    note = "`Id::downcast` checks at run time"
+)]
+pub unsafe trait Includes<T: ?Sized> {}
+
+// SAFETY: the contract of `KindOf`.
+#[diagnostic::do_not_recommend]
+unsafe impl<U: ObjcClass, T: KindOf<U> + ?Sized> Includes<T> for U {}
+
+/// What an [`Id`] or a [`Weak`] can point to: a class, or `dyn` of a protocol.
+///
+/// # Safety
+/// Do not implement this by hand. `view` is sound for every object that `accepts` has said yes to,
+/// and for every result of `as_object`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a class",
+    label = "not a class",
+    note = "mark the struct with `#[objc_class]`"
+)]
+pub unsafe trait ObjectType: 'static {
+    /// This object, with its class forgotten.
+    fn as_object(&self) -> &Object;
+
+    /// A new strong handle to this object.
+    ///
+    /// # Panics
+    /// If the value is not inside an [`Id`].
+    #[doc(alias("retain", "objc_retain"))]
+    #[inline]
+    #[track_caller]
+    fn to_id(&self) -> Id<Self> {
+        Id::retain(self)
+    }
+
+    /// A new weak handle to this object. Once deallocation has begun, the handle is dead.
+    ///
+    /// # Panics
+    /// If the value is not inside an [`Id`].
+    #[doc(alias = "objc_initWeak")]
+    #[track_caller]
+    fn to_weak(&self) -> Weak<Self> {
+        Weak::to(self)
+    }
+
+    /// Whether `object` is one of these.
+    #[doc(hidden)]
+    fn accepts(object: &Object) -> bool;
+
+    /// # Safety
+    /// `object` is one of these, lives for `'a`, and has the provenance of its whole allocation.
+    #[doc(hidden)]
+    unsafe fn view<'a>(object: *const Object) -> &'a Self;
+}
+
+// SAFETY: an object of class `T` or of a subclass starts with a `T`, by `ObjcClass`'s contract.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: ObjcClass> ObjectType for T {
+    #[inline(always)]
+    fn as_object(&self) -> &Object {
+        // SAFETY: every class starts with an `Object`.
+        unsafe { &*ptr::from_ref(self).cast() }
+    }
+
+    #[inline]
+    fn accepts(object: &Object) -> bool {
+        if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Object>() {
+            return true;
+        }
+        T::DESCRIPTOR.attached().is_some_and(|class| object.isa().is_kind_of(class))
+    }
+
+    #[inline(always)]
+    unsafe fn view<'a>(object: *const Object) -> &'a Self {
+        // SAFETY: as the caller promised.
+        unsafe { &*object.cast() }
+    }
+}
+
+/// The bound on every field of a class, for its error message.
+#[diagnostic::on_unimplemented(
+    message = "a field of a class must be `Send + Sync`, and `{Self}` is not",
+    label = "any thread may send a message to this object",
+    note = "for `Cell` or `RefCell`, use `Ivar` or `Mutex`; for `Rc`, use `Id` or `Arc`",
+    note = "for a value that must stay on one thread, use a wrapper such as `fragile::Fragile`"
+)]
+pub trait Shareable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync> Shareable for T {}
+
+/// Compiles only if a field's type is exactly `T`, and may be shared between threads.
+pub const fn check_field<T: Shareable>(_: *const T) {}

@@ -1,0 +1,107 @@
+//! [`Weak`]: the handle that does not keep its object alive.
+//!
+//! Invariant: a `Weak<T>` is empty, or owns one weak count of an object that can be viewed as a `T`
+//! while it lives. It reads nothing but the counts until it has taken a strong one.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::header::{self, Object};
+use super::id::Id;
+use super::traits::ObjectType;
+use super::{heap, side};
+
+/// A handle that reads as nil from the moment that its object starts to deallocate.
+///
+/// Make one with [`Id::downgrade`] or [`to_weak`](ObjectType::to_weak). It compares and hashes by
+/// identity, dead or alive.
+#[doc(alias = "__weak")]
+pub struct Weak<T: ?Sized> {
+    object: Option<NonNull<Object>>,
+    class: PhantomData<fn(&T) -> &T>,
+}
+
+// SAFETY: every class is `Send + Sync`, and the counts are atomic.
+unsafe impl<T: ?Sized> Send for Weak<T> {}
+// SAFETY: as above.
+unsafe impl<T: ?Sized> Sync for Weak<T> {}
+
+impl<T: ?Sized> Weak<T> {
+    /// A handle to nothing.
+    pub const fn new() -> Self {
+        Self { object: None, class: PhantomData }
+    }
+
+    #[track_caller]
+    pub(super) fn to(value: &T) -> Self
+    where
+        T: ObjectType,
+    {
+        let object = value.as_object();
+        if !side::create(object) {
+            header::detached();
+        }
+        let object = heap::whole(object);
+        // SAFETY: the reference stands for a strong handle, and the record was just made.
+        unsafe { side::retain_weak(object) };
+        Self { object: NonNull::new(object.cast_mut()), class: PhantomData }
+    }
+
+    /// A strong handle to the object, if it is still alive.
+    #[doc(alias = "objc_loadWeakRetained")]
+    #[inline]
+    pub fn upgrade(&self) -> Option<Id<T>> {
+        let object = self.object?;
+        // SAFETY: the weak count keeps the memory, and the `Id` gets the count just taken.
+        unsafe { heap::counts(object.as_ptr()).try_retain().then(|| Id::from_raw(object)) }
+    }
+}
+
+impl<T: ?Sized> Default for Weak<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: ?Sized> Clone for Weak<T> {
+    fn clone(&self) -> Self {
+        if let Some(object) = self.object {
+            // SAFETY: this is a weak handle to the object.
+            unsafe { side::retain_weak(object.as_ptr()) };
+        }
+        Self { object: self.object, class: PhantomData }
+    }
+}
+
+impl<T: ?Sized> Drop for Weak<T> {
+    fn drop(&mut self) {
+        if let Some(object) = self.object {
+            // SAFETY: this handle's count is given up once, here.
+            unsafe { side::release_weak(object) };
+        }
+    }
+}
+
+impl<T: ?Sized> PartialEq for Weak<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.object == other.object
+    }
+}
+
+impl<T: ?Sized> Eq for Weak<T> {}
+
+impl<T: ?Sized> Hash for Weak<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.object.hash(state);
+    }
+}
+
+/// Does not follow the handle, so that a child's `Debug` does not print its parent.
+impl<T: ?Sized> fmt::Debug for Weak<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("(Weak)")
+    }
+}

@@ -1,0 +1,269 @@
+//! Protocols: named sets of messages that any class can adopt.
+#![allow(unsafe_code)]
+
+use std::{fmt, ptr};
+
+use crate::class::descriptor::{About, Declaration};
+use crate::class::runtime::{self, Runtime};
+use crate::class::{Class, startup};
+use crate::object::handle_type::HandleType;
+use crate::object::header::Object;
+use crate::object::traits::{ObjcClass, ObjectType};
+use crate::sync::static_ref::Identity;
+use crate::try_msg_send;
+use crate::value::abilities::Abilities;
+
+/// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Protocol(Identity<ProtocolDescriptor>);
+
+/// `dyn P`, for a trait `P` marked with [`#[objc_protocol]`](macro@crate::objc_protocol).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a protocol",
+    note = "mark the trait with `#[objc_protocol]`; `Resolve` and `Forward` need no attribute on their `impl`"
+)]
+pub trait ProtocolType: ObjectType {
+    #[doc(hidden)]
+    const PROTOCOL: Protocol;
+    /// Each required selector, and what to say if an adoption lacks it.
+    #[doc(hidden)]
+    const REQUIRED: &'static [(&'static str, &'static str)];
+}
+
+/// One `#[objc_protocol]`.
+pub struct ProtocolDescriptor {
+    about: About,
+    includes: &'static [Protocol],
+    methods: &'static [&'static Declaration],
+    abilities: &'static [Abilities],
+    handles: &'static [HandleType; 2],
+}
+
+impl ProtocolDescriptor {
+    /// Describes the protocol `P`.
+    pub const fn new<P: ObjectType + ?Sized>(
+        about: About,
+        includes: &'static [Protocol],
+        methods: &'static [&'static Declaration],
+        abilities: &'static [Abilities],
+    ) -> Self {
+        Self {
+            about,
+            includes,
+            methods,
+            abilities,
+            handles: const { &HandleType::owning::<P>(None) },
+        }
+    }
+
+    /// The protocol that this describes.
+    pub const fn protocol(&'static self) -> Protocol {
+        Protocol(Identity::new(self))
+    }
+}
+
+impl Protocol {
+    /// The protocol `P`, written as `Protocol::of::<dyn Delegate>()`.
+    #[doc(alias = "@protocol")]
+    pub const fn of<P: ProtocolType + ?Sized>() -> Self {
+        P::PROTOCOL
+    }
+
+    /// The protocol with this name, if exactly one has it.
+    ///
+    /// # Panics
+    /// If [start-up](crate::load) found errors.
+    #[doc(alias("objc_getProtocol", "NSProtocolFromString"))]
+    #[track_caller]
+    pub fn named(name: &str) -> Option<Self> {
+        let mut named = Self::all().into_iter().filter(|protocol| protocol.name() == name);
+        named.next().filter(|_| named.next().is_none())
+    }
+
+    /// Every protocol.
+    ///
+    /// # Panics
+    /// If [start-up](crate::load) found errors.
+    #[doc(alias = "objc_copyProtocolList")]
+    #[track_caller]
+    pub fn all() -> Vec<Self> {
+        startup::start_or_panic();
+        runtime::lock().protocols.clone()
+    }
+
+    /// The trait's name.
+    #[doc(alias = "protocol_getName")]
+    pub fn name(self) -> &'static str {
+        self.0.about.name
+    }
+
+    /// The trait's name, visibility, documentation and location.
+    pub fn about(self) -> &'static About {
+        &self.0.get().about
+    }
+
+    /// The protocols that this one names as supertraits.
+    #[doc(alias = "protocol_copyProtocolList")]
+    pub fn includes(self) -> &'static [Self] {
+        self.0.includes
+    }
+
+    /// This protocol's own methods, required and optional, on both sides.
+    #[doc(alias = "protocol_copyMethodDescriptionList")]
+    pub fn methods(self) -> &'static [&'static Declaration] {
+        self.0.methods
+    }
+
+    /// Whether this is `other`, or includes it however indirectly.
+    #[doc(alias = "protocol_conformsToProtocol")]
+    pub fn conforms_to(self, other: Self) -> bool {
+        self == other || self.includes().iter().any(|included| included.conforms_to(other))
+    }
+
+    /// This protocol and all that it includes, each once.
+    pub(crate) fn closure(self) -> Vec<Self> {
+        let mut all = vec![self];
+        let mut next = 0;
+        while let Some(&protocol) = all.get(next) {
+            for included in protocol.includes() {
+                if !all.contains(included) {
+                    all.push(*included);
+                }
+            }
+            next += 1;
+        }
+        all
+    }
+
+    pub(crate) fn register(self, runtime: &mut Runtime) {
+        self.0.handles.iter().for_each(HandleType::register);
+        self.0.abilities.iter().for_each(Abilities::register);
+        runtime.protocols.push(self);
+    }
+
+    /// Whether a handle typed by this protocol may point to `object`. A proxy is asked.
+    #[doc(hidden)]
+    pub fn admits(self, object: &Object) -> bool {
+        object.isa().class().is_some_and(|class| {
+            !class.is_metaclass()
+                && (class.instances_conform_to(self)
+                    || try_msg_send![object, conforms_to: self].unwrap_or(false))
+        })
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Protocol({self})")
+    }
+}
+
+impl Class {
+    /// The protocols that this very class adopts, itself or by category.
+    #[doc(alias = "class_copyProtocolList")]
+    pub fn protocols(self) -> Vec<Protocol> {
+        self.instance_side().0.protocols.iter().copied().collect()
+    }
+
+    /// Whether this very class adopts `protocol`, or one that includes it.
+    #[doc(alias = "class_conformsToProtocol")]
+    pub fn adopts(self, protocol: Protocol) -> bool {
+        self.instance_side().0.protocols.iter().any(|adopted| adopted.conforms_to(protocol))
+    }
+
+    /// Whether this class or a superclass [adopts](Self::adopts) `protocol`.
+    pub fn instances_conform_to(self, protocol: Protocol) -> bool {
+        self.instance_side().ancestry().any(|class| class.adopts(protocol))
+    }
+
+    /// Declares that this class conforms to `protocol`, whatever methods it has. Returns false if
+    /// it [adopts](Self::adopts) it already.
+    #[doc(alias = "class_addProtocol")]
+    pub fn add_protocol(self, protocol: Protocol) -> bool {
+        let _runtime = runtime::lock();
+        !self.adopts(protocol) && self.instance_side().adopt(protocol) == protocol
+    }
+
+    pub(crate) fn adopt(self, protocol: Protocol) -> Protocol {
+        *self.0.protocols.find_or_push(|&adopted| adopted == protocol, protocol)
+    }
+}
+
+/// The supertrait through which a protocol's methods reach their receiver.
+pub trait Adopter: Send + Sync + 'static {
+    /// The receiver.
+    fn __object(&self) -> &Object;
+}
+
+impl<T: ObjcClass> Adopter for T {
+    #[inline(always)]
+    fn __object(&self) -> &Object {
+        self.as_object()
+    }
+}
+
+/// The type behind every `Id<dyn P>`. It implements every protocol, by sending messages.
+#[repr(transparent)]
+pub struct Conformer(Object);
+
+impl Conformer {
+    /// Views any object as a conformer.
+    #[inline(always)]
+    pub fn new(object: &Object) -> &Self {
+        // SAFETY: the type is transparent.
+        unsafe { &*ptr::from_ref(object).cast() }
+    }
+}
+
+impl Adopter for Conformer {
+    #[inline(always)]
+    fn __object(&self) -> &Object {
+        &self.0
+    }
+}
+
+/// Fails, in a constant, with the complaint for the first required method that is not `supplied`.
+///
+/// # Panics
+/// As above.
+pub const fn require(required: &[(&str, &str)], supplied: &[&str]) {
+    const fn same(a: &[u8], b: &[u8]) -> bool {
+        let mut at = 0;
+        while at < a.len() && at < b.len() && a[at] == b[at] {
+            at += 1;
+        }
+        at == a.len() && at == b.len()
+    }
+
+    let mut rest = required;
+    while let [(selector, complaint), tail @ ..] = rest {
+        let mut at = 0;
+        while at < supplied.len() && !same(supplied[at].as_bytes(), selector.as_bytes()) {
+            at += 1;
+        }
+        assert!(at < supplied.len(), "{}", *complaint);
+        rest = tail;
+    }
+}
+
+/// The check that a method in an adoption is one of the protocol's.
+#[diagnostic::on_unimplemented(
+    message = "the protocol has no method with this selector",
+    label = "not in the protocol",
+    note = "use the protocol's name and parameter names, or move the method to another block"
+)]
+pub trait InProtocol {}
+
+#[diagnostic::do_not_recommend]
+impl<F, R> InProtocol for crate::send::message::Entry<'_, F, R> {}
+
+/// Returns `entry`, if it is one.
+pub fn in_protocol<E: InProtocol>(entry: E) -> E {
+    entry
+}

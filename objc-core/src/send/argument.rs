@@ -1,0 +1,331 @@
+//! [`Argument`]: one value of a message, with its type.
+//!
+//! 1. While `live`, the place holds a value of the type `ty` whose lifetimes last for `'a`, and the
+//!    argument owns it.
+//! 2. Passing a value to a method copies its bits and leaves them in the place. So a reference, or
+//!    a value that is `Copy`, can be read and passed again afterwards.
+#![allow(unsafe_code)]
+
+use std::alloc;
+use std::any::{Any, TypeId};
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+use std::mem::{self, MaybeUninit};
+use std::rc::Rc;
+use std::{fmt, ptr};
+
+use smallvec::SmallVec;
+
+use super::adapt::check_object;
+use crate::object::header::Object;
+use crate::object::heap::whole;
+use crate::object::traits::ObjectType;
+use crate::types::abi::Frame;
+use crate::types::signature::Signature;
+use crate::types::ty::{Kind, MaybeShared, Shared, Type, Unique};
+
+type Words<const N: usize> = MaybeUninit<[usize; N]>;
+
+/// As many arguments as can be forwarded without allocating.
+pub(crate) type ArgumentList<'a> = SmallVec<[Argument<'a>; 8]>;
+
+/// An argument or a result whose type is known at run time. It may borrow for `'a`.
+///
+/// ```
+/// use objc_core::Argument;
+///
+/// let text = String::from("ball");
+/// let argument = Argument::borrowed(text.as_str());
+/// assert_eq!(argument.ty().to_string(), "&str");
+/// assert_eq!(argument.get::<str>(), Some("ball"));
+/// assert_eq!(Argument::new(2u32).take::<u32>(), Some(2));
+/// ```
+pub struct Argument<'a> {
+    ty: &'static Type,
+    place: Place,
+    live: bool,
+    borrows: PhantomData<&'a ()>,
+}
+
+enum Place {
+    Inline(Words<3>),
+    /// In a frame or another argument, which outlives this one.
+    Elsewhere(*mut u8),
+    Heap(*mut u8),
+    /// A reference, and what it points into.
+    Lent(Words<2>, #[expect(dead_code, reason = "held to be dropped")] Rc<dyn Any>),
+}
+
+impl<'a> Argument<'a> {
+    /// An argument of the type `T`.
+    #[inline]
+    pub fn new<T: 'static>(value: T) -> Self {
+        Self::vacant(Type::of::<T>()).filled(value)
+    }
+
+    /// An argument of the type `&T`.
+    #[inline]
+    pub fn borrowed<T: ?Sized + 'static>(value: &'a T) -> Self {
+        // SAFETY: the type describes a `&T`, and this one lasts for `'a`.
+        unsafe { Self::vacant(Shared::<T>::TYPE).filled_unchecked(value) }
+    }
+
+    /// An argument of the type `&mut T`.
+    pub fn borrowed_mut<T: ?Sized + 'static>(value: &'a mut T) -> Self {
+        // SAFETY: the type describes a `&mut T`, and this one lasts for `'a`.
+        unsafe { Self::vacant(Unique::<T>::TYPE).filled_unchecked(value) }
+    }
+
+    /// An argument of the type `Option<&T>`.
+    pub fn optional<T: ?Sized + 'static>(value: Option<&'a T>) -> Self {
+        // SAFETY: the type describes an `Option<&T>`, and this one lasts for `'a`.
+        unsafe { Self::vacant(MaybeShared::<T>::TYPE).filled_unchecked(value) }
+    }
+
+    /// An argument of the type `&T` that owns what it points to: `Argument::lent::<str>(text)`.
+    pub fn lent<T: ?Sized + 'static>(owner: impl Borrow<T> + 'static) -> Self {
+        const { assert!(size_of::<&T>() <= size_of::<Words<2>>()) };
+        let owner = Rc::new(owner);
+        let reference = ptr::from_ref::<T>((*owner).borrow());
+        let place = Place::Lent(Words::uninit(), owner);
+        // SAFETY: the place fits a reference, and keeps its target alive and unchanged. Nothing
+        // that is read from an argument outlives it.
+        unsafe { Self::with(Shared::<T>::TYPE, place).filled_unchecked(reference) }
+    }
+
+    #[inline]
+    fn with(ty: &'static Type, place: Place) -> Self {
+        Self { ty, place, live: false, borrows: PhantomData }
+    }
+
+    /// Room for a value. It must be filled, or dropped, before anything reads it.
+    #[inline]
+    pub(super) fn vacant(ty: &'static Type) -> Self {
+        let layout = ty.layout;
+        if layout.size() <= size_of::<Words<3>>() && layout.align() <= align_of::<Words<3>>() {
+            return Self::with(ty, Place::Inline(Words::uninit()));
+        }
+        if layout.size() == 0 {
+            return Self::with(ty, Place::Elsewhere(ptr::without_provenance_mut(layout.align())));
+        }
+        // SAFETY: the layout is not empty.
+        let place = unsafe { alloc::alloc(layout) };
+        if place.is_null() {
+            alloc::handle_alloc_error(layout);
+        }
+        Self::with(ty, Place::Heap(place))
+    }
+
+    /// # Safety
+    /// `place` has room for a `ty`, and is this argument's alone for as long as that lives.
+    #[inline]
+    pub(crate) unsafe fn vacant_at(ty: &'static Type, place: *mut u8) -> Self {
+        Self::with(ty, Place::Elsewhere(place))
+    }
+
+    /// Takes ownership of a frame's arguments, where they are.
+    ///
+    /// # Safety
+    /// `frame` has this signature, and its arguments are live, are ours, and last for `'a`.
+    #[inline]
+    pub(crate) unsafe fn list(signature: &Signature, frame: Frame<'_>) -> ArgumentList<'a> {
+        let mut list = ArgumentList::new();
+        for (&ty, &place) in signature.parameters().iter().zip(frame.arguments) {
+            list.push(Self {
+                ty,
+                place: Place::Elsewhere(place),
+                live: true,
+                borrows: PhantomData,
+            });
+        }
+        list
+    }
+
+    /// A handle of the type `ty` to `object`, if that is a handle type that can hold it.
+    pub(crate) fn checked_handle(ty: &'static Type, object: Option<&'a Object>) -> Option<Self> {
+        check_object(object, ty, ty.handle()?, None).ok()?;
+        // SAFETY: just checked, and the object lives for `'a`.
+        Some(unsafe { Self::handle(ty, object) })
+    }
+
+    /// A handle of the type `ty` to `object`, retained if the type owns.
+    ///
+    /// # Safety
+    /// `ty` is a handle type that [accepts](check_object) `object`. If it borrows,
+    /// the object lives for as long as the argument is in use.
+    pub(super) unsafe fn handle(ty: &'static Type, object: Option<&Object>) -> Self {
+        if let Some(object) = object.filter(|_| !ty.borrows()) {
+            mem::forget(object.to_id());
+        }
+        // SAFETY: every handle type is one pointer, and null only for `None`.
+        unsafe { Self::vacant(ty).filled_unchecked(object.map_or(ptr::null(), whole)) }
+    }
+
+    /// # Panics
+    /// If this is not vacant room for a `T`.
+    #[inline]
+    pub(super) fn filled<T: 'static>(self, value: T) -> Self {
+        assert!(self.ty.is::<T>() && !self.live);
+        // SAFETY: just checked.
+        unsafe { self.filled_unchecked(value) }
+    }
+
+    /// # Safety
+    /// The argument is vacant, and `value` is a value of its type by rule 1.
+    #[inline]
+    unsafe fn filled_unchecked<T>(mut self, value: T) -> Self {
+        // SAFETY: the place has room for the type.
+        unsafe { self.as_mut_ptr().cast::<T>().write(value) };
+        self.live = true;
+        self
+    }
+
+    /// # Safety
+    /// A value of the type has been written to the place.
+    #[inline]
+    pub(crate) unsafe fn assume_filled(&mut self) {
+        self.live = true;
+    }
+
+    #[inline]
+    fn as_ptr(&self) -> *const u8 {
+        match &self.place {
+            Place::Inline(words) => words.as_ptr().cast(),
+            Place::Lent(words, _) => words.as_ptr().cast(),
+            Place::Elsewhere(place) | Place::Heap(place) => *place,
+        }
+    }
+
+    #[inline]
+    pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
+        match &mut self.place {
+            Place::Inline(words) => words.as_mut_ptr().cast(),
+            Place::Lent(words, _) => words.as_mut_ptr().cast(),
+            Place::Elsewhere(place) | Place::Heap(place) => *place,
+        }
+    }
+
+    /// Lets someone else own the value.
+    #[inline]
+    pub(crate) fn give_away(&mut self) {
+        self.live &= self.ty.reborrows;
+    }
+
+    /// Gives the value away, and returns where to read it from.
+    #[inline]
+    pub(super) fn pass(&mut self) -> *mut u8 {
+        self.give_away();
+        self.as_mut_ptr()
+    }
+
+    /// Gives the value to a second argument, which leaves it where it is.
+    #[inline]
+    pub(super) fn hand_on(&mut self) -> Argument<'_> {
+        let live = self.live;
+        Argument { ty: self.ty, place: Place::Elsewhere(self.pass()), live, borrows: PhantomData }
+    }
+
+    /// # Safety
+    /// The argument is live and not [lent](Self::lent), and `destination` has room for its type.
+    #[inline]
+    pub(crate) unsafe fn move_to(mut self, destination: *mut u8) {
+        let source = self.as_ptr();
+        if source != destination {
+            // SAFETY: as the caller promised.
+            unsafe { ptr::copy_nonoverlapping(source, destination, self.ty.layout.size()) };
+        }
+        self.live = false;
+    }
+
+    /// The type of the value.
+    #[inline]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    /// False once an owned value has been taken, or passed to a method. References stay available,
+    /// and so do `Copy` values of a type that is built in or that some method declares.
+    #[inline]
+    pub fn is_available(&self) -> bool {
+        self.live || self.ty.is_copy()
+    }
+
+    /// The value, if the type is `T`, `&T` or `&mut T` and it is [available](Self::is_available).
+    #[inline]
+    pub fn get<T: ?Sized + 'static>(&self) -> Option<&T> {
+        let (id, place) = (self.ty.id, self.as_ptr());
+        let is_reference = [TypeId::of::<fn(&'static T)>(), TypeId::of::<fn(&'static mut T)>()]
+            .contains(&self.ty.erased)
+            && (!self.ty.borrows() || id == Shared::<T>::TYPE.id || id == Unique::<T>::TYPE.id);
+        if !(is_reference || id == TypeId::of::<fn(T)>()) || !self.is_available() {
+            return None;
+        }
+        // SAFETY: the place holds a reference to a `T`, or a `T`, which is then sized so that a
+        // reference to it is a thin pointer.
+        Some(unsafe {
+            if is_reference { place.cast::<&T>().read() } else { mem::transmute_copy(&place) }
+        })
+    }
+
+    /// The value, if the type is `Option<&T>`.
+    pub fn get_optional<T: ?Sized + 'static>(&self) -> Option<Option<&T>> {
+        // SAFETY: the place holds an `Option<&T>`, which is `Copy`.
+        (self.ty == MaybeShared::<T>::TYPE)
+            .then(|| unsafe { self.as_ptr().cast::<Option<&T>>().read() })
+    }
+
+    /// What the value points to, if the type is `&mut T`.
+    pub fn get_mut<T: ?Sized + 'static>(&mut self) -> Option<&mut T> {
+        // SAFETY: the place holds a `&mut T`, which is reborrowed for no longer than `self` is.
+        (self.live && self.ty == Unique::<T>::TYPE)
+            .then(|| unsafe { &mut **self.as_mut_ptr().cast::<&mut T>() })
+    }
+
+    /// Moves the value out, if the type is `T` and it is [available](Self::is_available).
+    #[inline]
+    pub fn take<T: 'static>(&mut self) -> Option<T> {
+        // SAFETY: the place holds a `T` that is ours or is `Copy`, and `pass` gives it up.
+        (self.ty.is::<T>() && self.is_available())
+            .then(|| unsafe { self.pass().cast::<T>().read() })
+    }
+
+    /// The object, if the type is `Id<T>` or `&T` for a class `T`, or an `Option` of one.
+    /// `Some(None)` is nil.
+    #[inline]
+    pub fn object(&self) -> Option<Option<&Object>> {
+        let is_handle = self.live && self.ty.handle().is_some();
+        // SAFETY: a handle is one pointer, null or to an object that lives while `self` does.
+        is_handle.then(|| unsafe { self.as_ptr().cast::<*const Object>().read().as_ref() })
+    }
+}
+
+impl Drop for Argument<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        /// Frees the place even if the value's drop panics.
+        struct Free(*mut u8, alloc::Layout);
+
+        impl Drop for Free {
+            fn drop(&mut self) {
+                // SAFETY: `vacant` allocated the place with this layout.
+                unsafe { alloc::dealloc(self.0, self.1) }
+            }
+        }
+
+        let _free = match self.place {
+            Place::Heap(place) => Some(Free(place, self.ty.layout)),
+            _ => None,
+        };
+        if let Some(drop) = self.ty.drop.filter(|_| self.live) {
+            // SAFETY: rule 1.
+            unsafe { drop(self.as_mut_ptr()) }
+        }
+    }
+}
+
+/// Prints the value where its type can be a [`Value`](crate::Value), and otherwise the type.
+impl fmt::Debug for Argument<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_value(), f)
+    }
+}

@@ -1,0 +1,131 @@
+//! The fast path: one probe of one cache, then a call. It takes no lock and writes nothing.
+#![allow(unsafe_code)]
+
+use super::deliver::deliver;
+use super::error::SendError;
+use crate::class::isa::Isa;
+use crate::object::header::Object;
+use crate::object::heap::whole;
+use crate::types::abi::{Arguments, Code, Frame};
+use crate::types::signature::Key;
+
+/// A receiver, and the isa in which to look for its method.
+///
+/// Invariant: the receiver is an instance of the isa's class, or the isa is `DETACHED`.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub(super) receiver: &'a Object,
+    pub(super) isa: &'static Isa,
+}
+
+/// What a send does with a failure. Either way the call site holds nothing but the hit.
+pub trait OnError<R> {
+    /// `R`, or a `Result` of it.
+    type Output;
+
+    /// Wraps a result.
+    fn success(result: R) -> Self::Output;
+
+    /// Panics, or wraps the error.
+    #[track_caller]
+    fn failure(error: SendError) -> Self::Output;
+}
+
+/// `msg_send!` and typed methods.
+pub struct Panic;
+
+impl<R> OnError<R> for Panic {
+    type Output = R;
+
+    #[inline(always)]
+    fn success(result: R) -> R {
+        result
+    }
+
+    fn failure(error: SendError) -> R {
+        error.raise()
+    }
+}
+
+/// `try_msg_send!` and `perform`.
+pub struct Report;
+
+impl<R> OnError<R> for Report {
+    type Output = Result<R, SendError>;
+
+    #[inline(always)]
+    fn success(result: R) -> Self::Output {
+        Ok(result)
+    }
+
+    #[inline]
+    fn failure(error: SendError) -> Self::Output {
+        Err(error)
+    }
+}
+
+impl<'a> Target<'a> {
+    #[inline(always)]
+    pub(crate) fn of(receiver: &'a Object) -> Self {
+        Self { receiver, isa: receiver.isa() }
+    }
+
+    /// # Safety
+    /// The arguments meet the type's invariant.
+    #[inline(always)]
+    pub(super) unsafe fn starting_at(receiver: &'a Object, isa: &'static Isa) -> Self {
+        Self { receiver, isa }
+    }
+
+    /// The cached code for `key`, if it is in its first-choice bucket.
+    #[inline(always)]
+    pub(super) fn probe(self, key: &'static Key) -> Option<Code> {
+        self.isa.codes.first(key.address())
+    }
+
+    /// Sends a message, given the outcome of [`probe`](Self::probe).
+    ///
+    /// # Safety
+    /// `A` and `R` are the types of the key's signature, with lifetimes that it allows.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) unsafe fn send<E: OnError<R>, A: Arguments, R>(
+        self,
+        key: &'static Key,
+        probed: Option<Code>,
+        arguments: A,
+    ) -> E::Output {
+        // SAFETY: cached code takes this isa's objects and the key's signature.
+        unsafe {
+            match probed {
+                Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
+                None => missed::<E, A, R>(self.receiver, arguments, self.isa, key),
+            }
+        }
+    }
+}
+
+/// The parameters are in the order that leaves a hit's registers where they are.
+///
+/// # Safety
+/// As for [`Target::send`] and [`Target::starting_at`].
+#[cold]
+#[inline(never)]
+#[track_caller]
+unsafe fn missed<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    arguments: A,
+    isa: &'static Isa,
+    key: &'static Key,
+) -> E::Output {
+    // SAFETY: as the caller promised; `deliver` writes the result if it succeeds.
+    unsafe {
+        if let Some(code) = isa.codes.get(key.address()) {
+            return E::success(arguments.call(code, whole(receiver).cast()));
+        }
+        match Frame::scope(arguments, |frame| deliver(Target { receiver, isa }, key, None, frame)) {
+            Ok(result) => E::success(result),
+            Err(error) => E::failure(error),
+        }
+    }
+}

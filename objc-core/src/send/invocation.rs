@@ -1,0 +1,360 @@
+//! [`Invocation`]: a message as a value.
+
+use std::any::type_name;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::adapt::Wanted;
+use super::argument::{Argument, ArgumentList};
+use super::deliver::Request;
+use super::error::{ArgumentError, Cause, SendError};
+use super::fast::Target;
+use super::miss;
+use crate::class::Class;
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::object::traits::ObjectType;
+use crate::object::weak::Weak;
+use crate::types::selector::Sel;
+use crate::types::ty::{Type, without_paths};
+
+/// A message that can be read, changed and sent: a target, a selector, arguments and a result.
+///
+/// [`Forward::forward_invocation`](crate::Forward::forward_invocation) gets one, and
+/// [`Invocation::new`] builds one by hand. It may borrow its arguments for `'a` and stays on its
+/// thread; [`keep`](Self::keep) makes one that does neither. Arguments count from 0.
+///
+/// ```
+/// use objc_core::prelude::*;
+///
+/// let mut invocation = Invocation::new(sel!(responds_to:));
+/// invocation.set_target(Id::new(Object::new()));
+/// invocation.push_argument(sel!(description));
+/// invocation.invoke()?;
+/// assert_eq!(invocation.take_result::<bool>()?, true);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias = "NSInvocation")]
+pub struct Invocation<'a> {
+    target: InvocationTarget<'a>,
+    selector: Sel,
+    arguments: ArgumentList<'a>,
+    wanted: Wanted,
+    /// Never borrows.
+    outcome: Option<Result<Argument<'static>, SendError>>,
+    /// Invariant, so that a handler cannot swap this for one that outlives its arguments.
+    borrows: PhantomData<fn(&'a ()) -> &'a ()>,
+}
+
+/// Whom an invocation goes to. Converts from `&T`, `Id<T>`, `Weak<T>`, `Class` and `Option`s.
+#[derive(Clone, Debug, Default)]
+pub enum InvocationTarget<'a> {
+    /// Nobody.
+    #[default]
+    Nil,
+    /// An object that something else keeps alive.
+    Borrowed(&'a Object),
+    /// An object that the invocation keeps alive.
+    Strong(Id<Object>),
+    /// An object that becomes nil when it dies.
+    Weak(Weak<Object>),
+}
+
+impl InvocationTarget<'_> {
+    /// Lends the object to `visit`, unless it is nil.
+    #[inline]
+    pub(crate) fn with<R>(&self, visit: impl FnOnce(&Object) -> R) -> Option<R> {
+        let upgraded;
+        Some(visit(match self {
+            Self::Nil => return None,
+            Self::Borrowed(object) => object,
+            Self::Strong(object) => object,
+            Self::Weak(object) => {
+                upgraded = object.upgrade()?;
+                &upgraded
+            }
+        }))
+    }
+}
+
+impl<'a, T: ObjectType + ?Sized> From<&'a T> for InvocationTarget<'a> {
+    fn from(object: &'a T) -> Self {
+        Self::Borrowed(object.as_object())
+    }
+}
+
+impl From<Class> for InvocationTarget<'_> {
+    fn from(class: Class) -> Self {
+        Self::Borrowed(class.into())
+    }
+}
+
+impl<T: ?Sized> From<Id<T>> for InvocationTarget<'_> {
+    fn from(object: Id<T>) -> Self {
+        Self::Strong(Id::object(&object).to_id())
+    }
+}
+
+impl<T: ?Sized> From<Weak<T>> for InvocationTarget<'_> {
+    fn from(object: Weak<T>) -> Self {
+        object.upgrade().map_or(Self::Nil, |object| Self::Weak(Id::object(&object).to_weak()))
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for InvocationTarget<'_> {
+    fn from(object: Option<T>) -> Self {
+        object.map_or(Self::Nil, Into::into)
+    }
+}
+
+impl<'a> Invocation<'a> {
+    /// An invocation with no target and no arguments, which takes whatever result it gets.
+    #[inline]
+    pub fn new(selector: Sel) -> Self {
+        Self::with(InvocationTarget::Nil, selector, Wanted::owned(None))
+    }
+
+    #[inline]
+    pub(super) fn forwarded(receiver: &'a Object, selector: Sel, wanted: Wanted) -> Self {
+        Self::with(InvocationTarget::Borrowed(receiver), selector, wanted)
+    }
+
+    #[inline]
+    fn with(target: InvocationTarget<'a>, selector: Sel, wanted: Wanted) -> Self {
+        let arguments = ArgumentList::new();
+        Self { target, selector, arguments, wanted, outcome: None, borrows: PhantomData }
+    }
+
+    /// The target. For a forwarded message it starts as the receiver.
+    pub fn target(&self) -> &InvocationTarget<'a> {
+        &self.target
+    }
+
+    /// Sets the target, held as strongly as `target` holds it.
+    pub fn set_target(&mut self, target: impl Into<InvocationTarget<'a>>) {
+        self.target = target.into();
+    }
+
+    /// The selector.
+    #[inline]
+    pub fn selector(&self) -> Sel {
+        self.selector
+    }
+
+    /// Sets the selector. The arguments are checked against its method when it is invoked.
+    pub fn set_selector(&mut self, selector: Sel) {
+        self.selector = selector;
+    }
+
+    /// The arguments.
+    pub fn arguments(&self) -> &[Argument<'a>] {
+        &self.arguments
+    }
+
+    /// The argument at `index`, which is a `T`, a `&T` or a `&mut T`.
+    ///
+    /// # Errors
+    /// If there is no such argument, it has another type, or it has been used up.
+    #[doc(alias = "getArgument")]
+    #[inline]
+    pub fn argument<T: ?Sized + 'static>(&self, index: usize) -> Result<&T, ArgumentError> {
+        let argument = &self.arguments[self.check_index(index)?];
+        argument.get().ok_or_else(|| unreadable::<T>(argument))
+    }
+
+    /// What the argument at `index`, which is a `&mut T`, points to.
+    ///
+    /// # Errors
+    /// If there is no such argument, or it has another type.
+    pub fn argument_mut<T: ?Sized + 'static>(
+        &mut self,
+        index: usize,
+    ) -> Result<&mut T, ArgumentError> {
+        let index = self.check_index(index)?;
+        let found = self.arguments[index].ty();
+        self.arguments[index].get_mut().ok_or_else(|| wrong_type::<&mut T>(found))
+    }
+
+    /// Moves the owned argument at `index` out.
+    ///
+    /// # Errors
+    /// If there is no such argument, it has another type, or it has been used up.
+    pub fn take_argument<T: 'static>(&mut self, index: usize) -> Result<T, ArgumentError> {
+        let index = self.check_index(index)?;
+        let argument = &mut self.arguments[index];
+        argument.take().ok_or_else(|| unreadable::<T>(argument))
+    }
+
+    /// Replaces the argument at `index` with an owned value, of any type.
+    ///
+    /// # Errors
+    /// If there is no such argument.
+    #[doc(alias = "setArgument")]
+    #[inline]
+    pub fn set_argument<T: 'static>(
+        &mut self,
+        index: usize,
+        value: T,
+    ) -> Result<(), ArgumentError> {
+        self.replace(index, Argument::new(value))
+    }
+
+    /// Appends an owned argument.
+    #[inline]
+    pub fn push_argument<T: 'static>(&mut self, value: T) {
+        self.push(Argument::new(value));
+    }
+
+    /// As [`set_argument`](Self::set_argument), for an argument that may borrow.
+    ///
+    /// # Errors
+    /// If there is no such argument.
+    #[inline]
+    pub fn replace(&mut self, index: usize, argument: Argument<'a>) -> Result<(), ArgumentError> {
+        let index = self.check_index(index)?;
+        self.arguments[index] = argument;
+        Ok(())
+    }
+
+    /// As [`push_argument`](Self::push_argument), for an argument that may borrow.
+    #[inline]
+    pub fn push(&mut self, argument: Argument<'a>) {
+        self.arguments.push(argument);
+    }
+
+    /// Takes the argument at `index` out of the list.
+    ///
+    /// # Errors
+    /// If there is no such argument.
+    pub fn remove(&mut self, index: usize) -> Result<Argument<'a>, ArgumentError> {
+        Ok(self.arguments.remove(self.check_index(index)?))
+    }
+
+    #[inline]
+    fn check_index(&self, index: usize) -> Result<usize, ArgumentError> {
+        let count = self.arguments.len();
+        if index < count { Ok(index) } else { Err(ArgumentError::OutOfRange { index, count }) }
+    }
+
+    /// The type that the sender of a forwarded message wants back.
+    pub fn result_type(&self) -> Option<&'static Type> {
+        self.wanted.ty
+    }
+
+    /// The result: that of the latest invocation, or the one that was set.
+    ///
+    /// # Errors
+    /// If there is none, or it has another type.
+    #[doc(alias = "getReturnValue")]
+    #[inline]
+    pub fn result<T: 'static>(&self) -> Result<&T, ArgumentError> {
+        let Some(Ok(result)) = &self.outcome else { return Err(ArgumentError::NoResult) };
+        result.get().ok_or_else(|| unreadable::<T>(result))
+    }
+
+    /// Moves the result out.
+    ///
+    /// # Errors
+    /// If there is none, or it has another type.
+    #[inline]
+    pub fn take_result<T: 'static>(&mut self) -> Result<T, ArgumentError> {
+        let Some(Ok(result)) = &mut self.outcome else { return Err(ArgumentError::NoResult) };
+        let value = result.take().ok_or_else(|| unreadable::<T>(result))?;
+        self.outcome = None;
+        Ok(value)
+    }
+
+    /// Sets the result, which must be of the type that the sender wants.
+    #[doc(alias = "setReturnValue")]
+    #[inline]
+    pub fn set_result<T: 'static>(&mut self, value: T) {
+        // The old result may be in the sender's room, so it goes first.
+        self.outcome = None;
+        self.outcome = Some(Ok(self.wanted.room(Type::of::<T>()).filled(value)));
+    }
+
+    /// Sends the message to the target, as a full send, and holds its result or error.
+    ///
+    /// An owned argument that is not `Copy` is used up; set it again to invoke again. A nil target
+    /// runs nothing, and leaves the sender the default of its result type, where that is known.
+    ///
+    /// # Errors
+    /// As any send.
+    pub fn invoke(&mut self) -> Result<(), SendError> {
+        let Self { target, selector, arguments, wanted, outcome, .. } = self;
+        if target.with(|target| send(target, *selector, arguments, *wanted, outcome)).is_none() {
+            let error = SendError::nil(*selector);
+            *outcome = Some(wanted.ty.and_then(Type::nil).ok_or_else(|| error.clone()));
+            return Err(error);
+        }
+        self.status()
+    }
+
+    /// As [`invoke`](Self::invoke), but to `target`, which is not stored.
+    ///
+    /// # Errors
+    /// As any send.
+    #[doc(alias = "invokeWithTarget")]
+    #[inline]
+    pub fn invoke_with_target(&mut self, target: &Object) -> Result<(), SendError> {
+        self.forward_to(target);
+        self.status()
+    }
+
+    /// Sends the message to `target`, and leaves its result or error for the original sender.
+    #[inline]
+    pub fn forward_to(&mut self, target: &Object) {
+        send(target, self.selector, &mut self.arguments, self.wanted, &mut self.outcome);
+    }
+
+    #[inline]
+    fn status(&self) -> Result<(), SendError> {
+        match &self.outcome {
+            Some(Err(error)) => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// What the roots do with an invocation.
+    pub(crate) fn reject(&mut self, receiver: &Object) {
+        miss::does_not_recognize(receiver, self.selector);
+        self.outcome =
+            Some(Err(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized)));
+    }
+
+    #[inline]
+    pub(super) fn take_outcome(&mut self) -> Option<Result<Argument<'static>, SendError>> {
+        self.outcome.take()
+    }
+}
+
+fn send(
+    target: &Object,
+    selector: Sel,
+    arguments: &mut [Argument<'_>],
+    wanted: Wanted,
+    outcome: &mut Option<Result<Argument<'static>, SendError>>,
+) {
+    // The old result may be in the sender's room, so it goes first.
+    *outcome = None;
+    let mut request = Request { selector, sent: selector, arguments, wanted, signature: None };
+    *outcome = Some(request.dispatch_owned(Target::of(target)));
+}
+
+#[cold]
+fn unreadable<T: ?Sized>(argument: &Argument<'_>) -> ArgumentError {
+    if argument.is_available() { wrong_type::<T>(argument.ty()) } else { ArgumentError::Consumed }
+}
+
+fn wrong_type<T: ?Sized>(found: &'static Type) -> ArgumentError {
+    ArgumentError::WrongType { wanted: without_paths(type_name::<T>()), found }
+}
+
+impl fmt::Debug for Invocation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Invocation"))
+            .field("selector", &self.selector)
+            .field("arguments", &self.arguments)
+            .finish_non_exhaustive()
+    }
+}

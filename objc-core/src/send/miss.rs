@@ -1,0 +1,166 @@
+//! What happens when a class has no method for a message: resolution, then forwarding.
+//!
+//! Each stage is an ordinary message to the receiver or its class, sent with no lock held. A stage
+//! whose own method has been removed is skipped, since asking about that miss would never end.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+
+use super::argument::Argument;
+use super::deliver::Request;
+use super::error::{Cause, SendError};
+use super::fast::Target;
+use super::invocation::Invocation;
+use crate::class::Class;
+use crate::class::isa::{Isa, Responder};
+use crate::limits::MAX_HOPS;
+use crate::object::header::Object;
+use crate::object::heap::whole;
+use crate::object::id::Id;
+use crate::types::abi::{Arguments, Frame};
+use crate::types::selector::Sel;
+use crate::types::signature::{Key, Signature, signature};
+use crate::types::ty::{Owned, Written};
+
+const RESOLVER: &Signature = Signature::owned::<(Sel,), bool>();
+const HANDLER: &Signature = {
+    type Parameter = Written<fn(&mut Invocation<'_>), &'static mut Invocation<'static>, true>;
+    // SAFETY: the parameter is paired with its own `fn` type, and names no lifetime.
+    unsafe { signature::<((), Parameter), Owned<()>>() }
+};
+
+pub(super) static RESOLVE_INSTANCE_METHOD: Key = Key::new("resolve_instance_method:", RESOLVER);
+pub(super) static RESOLVE_CLASS_METHOD: Key = Key::new("resolve_class_method:", RESOLVER);
+pub(super) static FORWARDING_TARGET: Key =
+    Key::new("forwarding_target:", Signature::owned::<(Sel,), Option<Id<Object>>>());
+pub(super) static FORWARD_INVOCATION: Key = Key::new("forward_invocation:", HANDLER);
+pub(super) static DOES_NOT_RECOGNIZE: Key =
+    Key::new("does_not_recognize:", Signature::owned::<(Sel,), ()>());
+
+thread_local! {
+    /// How many resolvers and handlers this thread is inside.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+    /// The question that this thread's innermost resolver is answering.
+    static RESOLVING: Cell<Option<(Class, Sel)>> = const { Cell::new(None) };
+}
+
+/// One level of [`DEPTH`], which stops a cycle of handlers before the stack does.
+struct Nested(Option<(Class, Sel)>);
+
+impl Nested {
+    #[inline]
+    fn enter(resolving: Option<(Class, Sel)>) -> Option<Self> {
+        let depth = DEPTH.get();
+        (depth < MAX_HOPS).then(|| {
+            DEPTH.set(depth + 1);
+            Self(RESOLVING.replace(resolving))
+        })
+    }
+}
+
+impl Drop for Nested {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+        RESOLVING.set(self.0);
+    }
+}
+
+impl Target<'_> {
+    /// Sends the message of one stage, if there is a method for it.
+    ///
+    /// # Safety
+    /// `A` and `R` are the types of the key's signature.
+    #[inline(always)]
+    pub(super) unsafe fn ask<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
+        // SAFETY: as the caller promised, and whatever is found for the key takes its signature.
+        unsafe {
+            if let Some(code) = self.isa.codes.get(key.address()) {
+                return Some(arguments.call(code, whole(self.receiver).cast()));
+            }
+            let callee = match self.isa.cached(key) {
+                Some(callee) => callee,
+                None => self.find(key, Sel::intern(key.name)).ok()??,
+            };
+            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame)).ok()
+        }
+    }
+}
+
+impl Isa {
+    /// Whether there is a method for `selector`, or the resolver adds one.
+    #[inline]
+    pub(crate) fn responds_to(&'static self, selector: Sel) -> bool {
+        matches!(self.responders.first(selector.address()), Some(Responder::Method { .. }))
+            || self.responds_after_all(selector)
+    }
+
+    #[cold]
+    fn responds_after_all(&'static self, selector: Sel) -> bool {
+        self.resolve(selector).is_some()
+    }
+
+    /// The key of the method for `selector`, after asking the resolver if there is none.
+    #[inline]
+    pub(crate) fn resolve(&'static self, selector: Sel) -> Option<&'static Key> {
+        self.responder(selector).key().or_else(|| {
+            self.ask_resolver(selector);
+            // Whatever the resolver said: another thread may have won the race to add it.
+            self.responder(selector).key()
+        })
+    }
+
+    fn ask_resolver(&'static self, selector: Sel) -> Option<bool> {
+        let class = self.class()?;
+        // Initializing may add the method, and then there is nothing to ask.
+        class.initialize().ok()?;
+        let question = Some((class, selector));
+        if RESOLVING.get() == question || self.responder(selector).key().is_some() {
+            return None;
+        }
+        let _nested = Nested::enter(question)?;
+        let key =
+            if class.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
+        // SAFETY: both keys have the signature `RESOLVER`.
+        unsafe { Target::of(class.instance_side().into()).ask(key, (selector,)) }
+    }
+}
+
+#[inline]
+pub(super) fn forwarding_target(receiver: &Object, selector: Sel) -> Option<Id<Object>> {
+    // The hook itself may send something that misses.
+    let _nested = Nested::enter(None)?;
+    // SAFETY: these are the key's types.
+    unsafe { Target::of(receiver).ask::<_, Option<Id<Object>>>(&FORWARDING_TARGET, (selector,))? }
+}
+
+pub(super) fn does_not_recognize(receiver: &Object, selector: Sel) {
+    // SAFETY: these are the key's types.
+    unsafe { Target::of(receiver).ask::<_, ()>(&DOES_NOT_RECOGNIZE, (selector,)) };
+}
+
+/// Hands the request to the receiver's handler. The result does not borrow.
+pub(super) fn forward_invocation(
+    target: Target<'_>,
+    request: &mut Request<'_, '_>,
+) -> Result<Argument<'static>, SendError> {
+    let (selector, wanted) = (request.selector, request.wanted);
+    let fail = |cause| SendError::new(target, selector, cause);
+    let _nested = Nested::enter(None).ok_or_else(|| fail(Cause::TooManyHops))?;
+
+    let mut invocation = Invocation::forwarded(target.receiver, selector, wanted);
+    for argument in &mut *request.arguments {
+        invocation.push(argument.hand_on());
+    }
+    // SAFETY: these are the key's types.
+    unsafe { Target::of(target.receiver).ask::<_, ()>(&FORWARD_INVOCATION, (&mut invocation,)) }
+        .ok_or_else(|| fail(Cause::Unrecognized))?;
+
+    match invocation.take_outcome() {
+        Some(result) => wanted.convert(result?).map_err(fail),
+        None => match wanted.ty.filter(|wanted| !wanted.is::<()>()) {
+            Some(wanted) => Err(fail(Cause::NoResult { wanted })),
+            None => Ok(Argument::new(())),
+        },
+    }
+}

@@ -1,0 +1,157 @@
+//! Sends whose selector, or whose body, is known only at run time.
+#![allow(unsafe_code)]
+
+use super::adapt::{self, Wanted};
+use super::argument::Argument;
+use super::chain::Call;
+use super::deliver::Request;
+use super::error::{Cause, SendError};
+use super::fast::{Report, Target};
+use crate::class::Class;
+use crate::class::imp::Imp;
+use crate::class::isa::Responder;
+use crate::object::header::Object;
+use crate::types::abi::{Arguments, Frame, Kinds};
+use crate::types::selector::Sel;
+use crate::types::signature::Signature;
+
+/// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
+///
+/// To pass shorter borrows with a run-time selector, write `try_msg_send![object, (selector): a, b]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of message arguments",
+    note = "write the arguments as a tuple: `()`, `(a,)` or `(a, b)`"
+)]
+pub trait OwnedArguments: Arguments<Owned: Kinds> + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<A: Arguments<Owned: Kinds> + 'static> OwnedArguments for A {}
+
+impl Object {
+    /// Sends a message whose selector is known only at run time. It is a full send, with
+    /// resolution and forwarding, and its types are checked as in an untyped
+    /// [`msg_send!`](crate::msg_send).
+    ///
+    /// ```
+    /// use objc_core::prelude::*;
+    ///
+    /// let object = Id::new(Object::new());
+    /// let answer: bool = object.perform(Sel::new("responds_to:"), (sel!(description),))?;
+    /// assert!(answer);
+    /// # Ok::<(), SendError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the message is not delivered.
+    #[doc(alias = "performSelector")]
+    #[inline]
+    pub fn perform<R: 'static>(
+        &self,
+        selector: Sel,
+        arguments: impl OwnedArguments,
+    ) -> Result<R, SendError> {
+        let (target, key) = (Target::of(self), selector.key(signature_of::<_, R>(&arguments)));
+        // SAFETY: the key was made from these types.
+        unsafe { target.send::<Report, _, R>(key, target.probe(key), arguments) }
+    }
+
+    /// Sends a message whose arguments are known only at run time too, and returns whatever the
+    /// method returns. Owned arguments that are not `Copy` are used up.
+    ///
+    /// # Errors
+    /// If the message is not delivered.
+    #[inline]
+    pub fn perform_with(
+        &self,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Argument<'_>, SendError> {
+        let wanted = Wanted::ANYTHING;
+        Request { selector, sent: selector, arguments, wanted, signature: None }
+            .dispatch(Target::of(self))
+    }
+}
+
+#[inline(always)]
+fn signature_of<A: OwnedArguments, R: 'static>(_: &A) -> &'static Signature {
+    Signature::owned::<A, R>()
+}
+
+impl Imp {
+    /// Runs this body on `receiver`, as if `selector` had been sent. The types are checked as in
+    /// [`Object::perform`].
+    ///
+    /// # Errors
+    /// If the receiver is not of the class that the body needs, or the types do not match.
+    pub fn call<R: 'static>(
+        &self,
+        receiver: &Object,
+        selector: Sel,
+        arguments: impl OwnedArguments,
+    ) -> Result<R, SendError> {
+        let signature = signature_of::<_, R>(&arguments);
+        // SAFETY: the frame is laid out for `signature`, and the result has the wanted type.
+        unsafe {
+            Frame::scope(arguments, |frame| {
+                let wanted = Wanted::in_place(signature.result(), frame.result);
+                let mut arguments = Argument::list(signature, frame);
+                self.request(receiver, selector, &mut arguments, wanted)?.move_to(frame.result);
+                Ok(())
+            })
+        }
+    }
+
+    /// As [`call`](Self::call), with arguments and a result as in [`Object::perform_with`].
+    ///
+    /// # Errors
+    /// As [`call`](Self::call).
+    pub fn call_with<'a>(
+        &self,
+        receiver: &'a Object,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Argument<'a>, SendError> {
+        self.request(receiver, selector, arguments, Wanted::ANYTHING)
+    }
+
+    fn request<'a>(
+        &self,
+        receiver: &'a Object,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+        wanted: Wanted,
+    ) -> Result<Argument<'a>, SendError> {
+        let target = Target::of(receiver);
+        let (class, _) = target.ready(selector)?;
+        if !self.needs.are_met_by(class) {
+            return Err(SendError::new(target, selector, Cause::WrongReceiver(self.needs)));
+        }
+        let mut request = Request { selector, sent: selector, arguments, wanted, signature: None };
+        let call = Call::of(self, receiver, selector);
+        // SAFETY: the receiver was just checked and lives for `'a`, and the frame has the imp's
+        // signature.
+        unsafe { adapt::call(&mut request, target, self.signature, |frame| call.proceed(frame)) }
+    }
+}
+
+impl Class {
+    /// Whether instances have a method for `selector`, or the resolver adds one.
+    #[doc(alias("instancesRespondToSelector", "class_respondsToSelector"))]
+    #[inline]
+    pub fn instances_respond_to(self, selector: Sel) -> bool {
+        self.isa().responds_to(selector)
+    }
+
+    /// The signature of the instances' method for `selector`, asking the resolver if need be.
+    #[doc(alias = "instanceMethodSignatureForSelector")]
+    #[inline]
+    pub fn method_signature(self, selector: Sel) -> Option<&'static Signature> {
+        self.isa().resolve(selector).map(|key| key.signature)
+    }
+
+    /// Whether instances have a method for `selector` that is declared, and nowhere as `pub`.
+    #[inline]
+    pub fn hides(self, selector: Sel) -> bool {
+        matches!(self.isa().responder(selector), Responder::Method { public: false, .. })
+    }
+}

@@ -1,0 +1,215 @@
+//! What `msg_send!` accepts before its comma.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use super::fast::Target;
+use crate::class::Class;
+use crate::class::isa::DETACHED;
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::object::traits::{ObjcClass, ObjectType, Subclass};
+use crate::object::weak::Weak;
+
+/// A receiver that is never nil.
+pub struct Present;
+
+/// A receiver that may be nil.
+pub struct Nilable;
+
+/// A reference to a receiver expression. The object lives for `'o`, and the slot for `'s`.
+#[diagnostic::on_unimplemented(
+    message = "messages cannot be sent to this",
+    label = "not an object",
+    note = "a receiver is an `Id`, a `Weak`, a reference to an object, a `Class`, or an `Option` of one"
+)]
+pub trait Receiver<'s, 'o> {
+    /// The type whose declared messages are checked at compile time.
+    type Static: ObjectType + ?Sized;
+    /// [`Present`] or [`Nilable`].
+    type Nil;
+    /// Where a weak receiver is held during the send.
+    type Slot: Default;
+
+    /// The object, unless it is nil.
+    fn object(self, slot: &'s mut Self::Slot) -> Option<&'o Self::Static>;
+}
+
+macro_rules! receiver {
+    ([$($generics:tt)*] $ty:ty => $object:ty, $nil:ty, |$this:ident| $get:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<'o, $($generics)*> Receiver<'_, 'o> for $ty {
+            type Static = $object;
+            type Nil = $nil;
+            type Slot = ();
+
+            #[inline(always)]
+            fn object(self, (): &mut ()) -> Option<&'o $object> {
+                let $this = self;
+                $get
+            }
+        }
+    };
+}
+
+receiver!([T: ObjectType + ?Sized] &&'o T => T, Present, |this| Some(*this));
+receiver!([T: ObjectType + ?Sized] &'o Id<T> => T, Present, |this| Some(&**this));
+receiver!([T: ObjectType + ?Sized] &&'o Id<T> => T, Present, |this| Some(&***this));
+receiver!([T: ObjectType + ?Sized] &&&'o Id<T> => T, Present, |this| Some(&****this));
+receiver!([] &Class => Object, Present, |this| Some((*this).into()));
+receiver!([] &&Class => Object, Present, |this| Some((**this).into()));
+receiver!([T: ObjectType + ?Sized] &Option<&'o T> => T, Nilable, |this| *this);
+receiver!([T: ObjectType + ?Sized] &'o Option<Id<T>> => T, Nilable, |this| this.as_deref());
+receiver!([T: ObjectType + ?Sized] &&'o Option<Id<T>> => T, Nilable, |this| (*this).as_deref());
+receiver!([T: ObjectType + ?Sized] &Option<&'o Id<T>> => T, Nilable, |this| this.map(|id| &**id));
+receiver!([] &Option<Class> => Object, Nilable, |this| this.map(Into::into));
+
+macro_rules! weak_receiver {
+    ($ty:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<'s, T: ObjectType + ?Sized> Receiver<'s, 's> for $ty {
+            type Static = T;
+            type Nil = Nilable;
+            type Slot = Option<Id<T>>;
+
+            #[inline]
+            fn object(self, slot: &'s mut Option<Id<T>>) -> Option<&'s T> {
+                *slot = self.upgrade();
+                slot.as_deref()
+            }
+        }
+    };
+}
+
+weak_receiver!(&Weak<T>);
+weak_receiver!(&&Weak<T>);
+
+/// A receiver, ready for a message.
+pub struct Opened<'o, T: ?Sized, N> {
+    /// The object by its static type, on which the macro looks for a typed entry.
+    pub object: Option<&'o T>,
+    /// Where the message goes.
+    pub address: Address<'o, N>,
+}
+
+/// Where a message goes, and whether that may be nowhere.
+pub struct Address<'o, N>(pub(super) Option<Destination<'o>>, PhantomData<N>);
+
+/// A [`Target`] to be. An ordinary receiver's isa is read only after the arguments are evaluated.
+#[derive(Clone, Copy)]
+pub(super) enum Destination<'o> {
+    Object(&'o Object),
+    Super(Target<'o>),
+}
+
+impl<'o> Destination<'o> {
+    #[inline(always)]
+    pub(super) fn target(self) -> Target<'o> {
+        match self {
+            Self::Object(object) => Target::of(object),
+            Self::Super(target) => target,
+        }
+    }
+}
+
+/// An empty slot for [`open`].
+#[inline(always)]
+pub fn slot<S: Default>() -> S {
+    S::default()
+}
+
+/// Opens an ordinary receiver.
+#[inline(always)]
+pub fn open<'s, 'o, R: Receiver<'s, 'o>>(
+    receiver: R,
+    slot: &'s mut R::Slot,
+) -> Opened<'o, R::Static, R::Nil> {
+    let object = receiver.object(slot);
+    let destination = match object {
+        Some(object) => Some(Destination::Object(object.as_object())),
+        None => None,
+    };
+    Opened { object, address: Address(destination, PhantomData) }
+}
+
+/// The receiver of `super(...)` in a method of the class `T`.
+#[diagnostic::on_unimplemented(
+    message = "`super` takes the method's own receiver, not `{Self}`",
+    note = "write `super(self)` in an instance method, and `super(class)` in a class method"
+)]
+pub trait SuperReceiver<'o, T: Subclass> {
+    /// The type whose declared messages are checked at compile time.
+    type Static: 'o;
+
+    /// The receiver by that type, and the target.
+    fn split(self) -> (&'o Self::Static, Target<'o>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<'o, T: Subclass> SuperReceiver<'o, T> for &'o T {
+    type Static = T::Super;
+
+    #[inline(always)]
+    fn split(self) -> (&'o T::Super, Target<'o>) {
+        // SAFETY: a class starts with its superclass.
+        (unsafe { &*std::ptr::from_ref(self).cast() }, Target::instance_super(self))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Subclass> SuperReceiver<'static, T> for Class {
+    type Static = Object;
+
+    #[inline(always)]
+    #[track_caller]
+    fn split(self) -> (&'static Object, Target<'static>) {
+        (self.into(), Target::class_super::<T>(self))
+    }
+}
+
+/// Opens the receiver of a send to `super`, in a method of the class `T`.
+#[inline(always)]
+#[track_caller]
+pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
+    receiver: R,
+) -> Opened<'o, R::Static, Present> {
+    let (object, target) = receiver.split();
+    Opened { object: Some(object), address: Address(Some(Destination::Super(target)), PhantomData) }
+}
+
+impl<'o> Target<'o> {
+    /// Starts the search in the superclass of `T`.
+    #[inline(always)]
+    pub(super) fn instance_super<T: Subclass>(receiver: &'o T) -> Self {
+        let receiver = receiver.as_object();
+        let isa = match T::Super::DESCRIPTOR.attached() {
+            Some(superclass) if receiver.is_attached() => superclass.isa(),
+            _ => &DETACHED,
+        };
+        // SAFETY: an attached `T` is an instance of its superclass.
+        unsafe { Self::starting_at(receiver, isa) }
+    }
+
+    /// Starts the search in the metaclass of `T`'s superclass.
+    ///
+    /// # Panics
+    /// If `class` does not inherit from that superclass.
+    #[inline]
+    #[track_caller]
+    pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
+        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
+        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
+            // SAFETY: just checked.
+            Some(start) => unsafe { Self::starting_at(class.into(), start.isa()) },
+            None => unrelated(class, T::DESCRIPTOR.parts.about.name),
+        }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn unrelated(class: Class, own: &str) -> ! {
+    panic!(
+        "`super` in a method of `{own}` was given the unrelated class `{class}`; pass the method's own receiver"
+    )
+}

@@ -1,0 +1,66 @@
+//! Process-wide maps to immortal records, with a lock-free path for keys that were seen before.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
+
+use dashmap::DashMap;
+use foldhash::fast::{FixedState, RandomState};
+use parking_lot::Mutex;
+
+use super::table::{Table, Writer};
+
+/// A map whose records are never removed, fronted by a [`Table`] from a hint to the record.
+pub(crate) struct Registry<K, V: 'static> {
+    records: LazyLock<DashMap<K, &'static V, RandomState>>,
+    hints: Table<&'static V>,
+    writer: Mutex<Option<Writer<&'static V>>>,
+}
+
+impl<K: Hash + Eq, V: Sync> Registry<K, V> {
+    pub(crate) const fn new() -> Self {
+        Self {
+            records: LazyLock::new(DashMap::default),
+            hints: Table::new(),
+            writer: Mutex::new(None),
+        }
+    }
+
+    /// The record of `key`, if need be made by `create`, which must not use this registry.
+    pub(crate) fn get_or_insert(&self, key: K, create: impl FnOnce() -> V) -> &'static V {
+        *(self.records.entry(key)).or_insert_with(|| Box::leak(Box::new(create())))
+    }
+
+    #[inline]
+    pub(crate) fn hinted(&self, hint: usize) -> Option<&'static V> {
+        self.hints.get(hint)
+    }
+
+    pub(crate) fn remember(&'static self, hint: usize, record: &'static V) {
+        let mut writer = self.writer.lock();
+        writer.get_or_insert_with(|| Writer::new(&self.hints)).set(hint, Some(record));
+    }
+}
+
+/// A record that knows the name it is filed under.
+pub(crate) trait Named: Sync + 'static {
+    fn name(&self) -> &'static str;
+}
+
+impl<V: Named> Registry<&'static str, V> {
+    /// Finds a record by name. A name that is not there leaves no trace.
+    #[inline]
+    pub(crate) fn find(&'static self, name: &str) -> Option<&'static V> {
+        let hint = FixedState::default().hash_one(name) as usize | 1;
+        match self.hinted(hint) {
+            Some(record) if record.name() == name => Some(record),
+            _ => self.find_unhinted(name, hint),
+        }
+    }
+
+    #[cold]
+    fn find_unhinted(&'static self, name: &str, hint: usize) -> Option<&'static V> {
+        let record = *self.records.get(name)?;
+        self.remember(hint, record);
+        Some(record)
+    }
+}

@@ -1,0 +1,220 @@
+//! A hash table from addresses to words that is read without locks or writes.
+//!
+//! 1. There is one writer at a time: the owner of the table's [`Writer`].
+//! 2. A bucket's key is written once, after its first value. Later only the value changes, so a
+//!    reader that sees a key reads a value that was stored for that key.
+//! 3. Bucket arrays only grow and are never freed. Each is at least twice the one before, so the
+//!    outgrown ones together are smaller than the current one.
+//! 4. `mask` is published after `buckets` and read before it, so any pair that a reader sees is in
+//!    bounds. A reader that mixes two generations may miss, and a miss is always a safe answer.
+//! 5. An outgrown array keeps its old values. Only a read that began before the growth can see
+//!    them, and such a read also began before every later change.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::primitives::{AtomicPtr, AtomicUsize};
+
+/// A value that is one pointer, valid on every thread for ever.
+pub(crate) trait Word: Copy + Send + Sync {
+    fn into_raw(self) -> NonNull<()>;
+
+    /// # Safety
+    /// `raw` comes from [`Word::into_raw`] of this type.
+    unsafe fn from_raw(raw: NonNull<()>) -> Self;
+}
+
+impl<T: Sync> Word for &'static T {
+    fn into_raw(self) -> NonNull<()> {
+        NonNull::from(self).cast()
+    }
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: NonNull<()>) -> Self {
+        // SAFETY: the caller got `raw` from a `&'static T`.
+        unsafe { raw.cast().as_ref() }
+    }
+}
+
+#[derive(Default)]
+#[repr(C, align(16))]
+struct Bucket {
+    /// Zero while the bucket is free.
+    key: AtomicUsize,
+    value: AtomicPtr<()>,
+}
+
+const STRIDE: usize = size_of::<Bucket>();
+
+/// An array below this size grows rather than let two keys collide.
+const ROOMY: usize = 64;
+
+/// The reading side. Keys are non-zero.
+pub(crate) struct Table<V> {
+    /// The byte offset of the last bucket.
+    mask: AtomicUsize,
+    buckets: AtomicPtr<Bucket>,
+    multiplier: AtomicUsize,
+    values: PhantomData<fn(V) -> V>,
+}
+
+/// The byte offset of a key's first-choice bucket.
+#[inline(always)]
+fn home(key: usize, multiplier: usize, mask: usize) -> usize {
+    (key.wrapping_mul(multiplier) >> (usize::BITS / 2)) & mask
+}
+
+impl<V: Word> Table<V> {
+    pub(crate) const fn new() -> Self {
+        static EMPTY: Bucket =
+            Bucket { key: AtomicUsize::new(0), value: AtomicPtr::new(ptr::null_mut()) };
+        Self {
+            mask: AtomicUsize::new(0),
+            buckets: AtomicPtr::new((&raw const EMPTY).cast_mut()),
+            multiplier: AtomicUsize::new(0),
+            values: PhantomData,
+        }
+    }
+
+    /// The value of `key`, if the key has its first-choice bucket.
+    #[inline(always)]
+    pub(crate) fn first(&self, key: usize) -> Option<V> {
+        let offset = home(key, self.multiplier.load(Relaxed), self.mask.load(Acquire));
+        // SAFETY: in bounds by rule 4, and alive by rule 3.
+        let bucket = unsafe { &*self.buckets.load(Acquire).byte_add(offset) };
+        if bucket.key.load(Acquire) == key { Self::read(bucket) } else { None }
+    }
+
+    /// The value of `key`, wherever it is.
+    #[inline]
+    pub(crate) fn get(&self, key: usize) -> Option<V> {
+        let mask = self.mask.load(Acquire);
+        let buckets = self.buckets.load(Acquire);
+        let start = home(key, self.multiplier.load(Relaxed), mask);
+        let mut offset = start;
+        loop {
+            // SAFETY: in bounds by rule 4, and alive by rule 3.
+            let bucket = unsafe { &*buckets.byte_add(offset) };
+            let found = bucket.key.load(Acquire);
+            if found == key {
+                return Self::read(bucket);
+            }
+            offset = (offset + STRIDE) & mask;
+            if found == 0 || offset == start {
+                return None;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read(bucket: &Bucket) -> Option<V> {
+        let raw = NonNull::new(bucket.value.load(Acquire))?;
+        // SAFETY: `Writer<V>` stores nothing but null and `V::into_raw`.
+        Some(unsafe { V::from_raw(raw) })
+    }
+}
+
+/// The writing side of a [`Table`].
+pub(crate) struct Writer<V: 'static> {
+    table: &'static Table<V>,
+    buckets: &'static [Bucket],
+    /// Held so that leak checkers know that the arrays of rule 3 are still in use.
+    outgrown: Vec<&'static [Bucket]>,
+    multiplier: usize,
+    len: usize,
+}
+
+impl<V: Word> Writer<V> {
+    /// # Panics
+    /// If `table` already has a writer.
+    pub(crate) fn new(table: &'static Table<V>) -> Self {
+        let unclaimed = table.multiplier.swap(1, Relaxed) == 0;
+        assert!(unclaimed, "a table has one writer");
+        Self { table, buckets: &[], outgrown: Vec::new(), multiplier: 1, len: 0 }
+    }
+
+    /// Makes `key` read as `value`.
+    #[inline]
+    pub(crate) fn set(&mut self, key: usize, value: Option<V>) {
+        let raw = value.map_or(ptr::null_mut(), |value| value.into_raw().as_ptr());
+        match self.probe(key) {
+            Some((bucket, _)) if bucket.key.load(Relaxed) == key => {
+                bucket.value.store(raw, Release)
+            }
+            _ if raw.is_null() => {}
+            _ => self.insert(key, raw),
+        }
+    }
+
+    /// The bucket that has `key` or would get it, and whether that is its first choice.
+    #[inline]
+    fn probe(&self, key: usize) -> Option<(&'static Bucket, bool)> {
+        let last = self.buckets.len().checked_sub(1)?;
+        let start = home(key, self.multiplier, last * STRIDE) / STRIDE;
+        (0..=last)
+            .map(|step| (&self.buckets[(start + step) & last], step == 0))
+            .find(|(bucket, _)| [key, 0].contains(&bucket.key.load(Relaxed)))
+    }
+
+    fn insert(&mut self, key: usize, raw: *mut ()) {
+        self.len += 1;
+        let size = self.buckets.len();
+        let fits = self.probe(key).is_some_and(|(_, first_choice)| match first_choice {
+            true => self.len * 2 <= size,
+            false => self.len * 4 <= size && size >= ROOMY,
+        });
+        if fits { self.place(key, raw) } else { self.grow(key, raw) }
+    }
+
+    fn place(&self, key: usize, raw: *mut ()) {
+        let (bucket, _) = self.probe(key).expect("a table is at most half full");
+        bucket.value.store(raw, Relaxed);
+        bucket.key.store(key, Release);
+    }
+
+    fn grow(&mut self, key: usize, raw: *mut ()) {
+        let old = self.buckets;
+        let entries: Vec<_> = (old.iter())
+            .map(|bucket| (bucket.key.load(Relaxed), bucket.value.load(Relaxed)))
+            .filter(|&(key, _)| key != 0)
+            .chain([(key, raw)])
+            .collect();
+        let size = (old.len() * 2).max(4);
+        self.multiplier = best_multiplier(entries.iter().map(|&(key, _)| key), size);
+        self.buckets = Vec::leak((0..size).map(|_| Bucket::default()).collect());
+        for (key, raw) in entries {
+            self.place(key, raw);
+        }
+        if !old.is_empty() {
+            self.outgrown.push(old);
+        }
+        self.table.multiplier.store(self.multiplier, Relaxed);
+        self.table.buckets.store(self.buckets.as_ptr().cast_mut(), Release);
+        self.table.mask.store((size - 1) * STRIDE, Release);
+    }
+}
+
+/// Of a few odd multipliers, the one that gives most keys their first choice among `size` buckets.
+fn best_multiplier(keys: impl Iterator<Item = usize> + Clone, size: usize) -> usize {
+    const GOLDEN: usize = 0x9E37_79B9_7F4A_7C15_u64 as usize;
+    let tries = (4096 / size).clamp(1, 32);
+    let mut taken = vec![false; size];
+    let (mut best, mut fewest, mut multiplier) = (GOLDEN, usize::MAX, GOLDEN);
+    for _ in 0..tries {
+        taken.fill(false);
+        let collisions = (keys.clone())
+            .map(|key| home(key, multiplier, (size - 1) * STRIDE) / STRIDE)
+            .filter(|&index| std::mem::replace(&mut taken[index], true))
+            .count();
+        if collisions < fewest {
+            (best, fewest) = (multiplier, collisions);
+        }
+        if fewest == 0 {
+            break;
+        }
+        multiplier = multiplier.wrapping_mul(GOLDEN);
+    }
+    best
+}

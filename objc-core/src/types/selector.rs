@@ -1,0 +1,140 @@
+//! Interned selectors.
+
+use std::sync::OnceLock;
+use std::{cmp, fmt, ptr};
+
+use super::signature::{Key, Signature};
+use crate::sync::list::List;
+use crate::sync::names::{Named, Registry};
+use crate::sync::static_ref::Identity;
+
+static SELECTORS: Registry<&'static str, Interned> = Registry::new();
+
+struct Interned {
+    name: &'static str,
+    /// One key for each signature that the selector has had at run time.
+    keys: List<Key>,
+}
+
+impl Named for Interned {
+    #[inline]
+    fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+/// The name of a message, such as `speak` or `fetch:times:`.
+///
+/// Selectors are interned, so they are one word and compare in one instruction. Case and colons
+/// count. They carry no types: two classes may give one selector different signatures.
+///
+/// ```
+/// use objc_core::prelude::*;
+///
+/// assert_eq!(sel!(fetch:times:), Sel::new("fetch:times:"));
+/// assert_eq!(Sel::lookup("never_mentioned"), None);
+/// ```
+#[doc(alias = "SEL")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sel(Identity<Interned>);
+
+impl Sel {
+    /// The selector with this name, which stays in memory from now on.
+    ///
+    /// For names from outside the program, use [`Sel::lookup`].
+    #[doc(alias("sel_registerName", "sel_getUid", "NSSelectorFromString"))]
+    #[inline]
+    pub fn new(name: &str) -> Self {
+        Self::lookup(name).unwrap_or_else(|| Self::intern(String::leak(name.to_owned())))
+    }
+
+    /// The selector with this name, if a method has it or it has been used. Interns nothing.
+    #[doc(alias = "sel_lookUpByName")]
+    #[inline]
+    pub fn lookup(name: &str) -> Option<Self> {
+        Self::find(name).or_else(|| Self::lookup_declared(name))
+    }
+
+    /// The selectors of compiled methods count as known, also before start-up has interned them.
+    #[cold]
+    fn lookup_declared(name: &str) -> Option<Self> {
+        crate::class::startup::attach_linked();
+        Self::find(name)
+    }
+
+    #[inline]
+    fn find(name: &str) -> Option<Self> {
+        SELECTORS.find(name).map(|interned| Self(Identity::new(interned)))
+    }
+
+    pub(crate) fn intern(name: &'static str) -> Self {
+        Self(Identity::new(SELECTORS.get_or_insert(name, || Interned { name, keys: List::new() })))
+    }
+
+    /// The selector's name.
+    #[doc(alias("sel_getName", "NSStringFromSelector"))]
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(self) -> usize {
+        self.0.address()
+    }
+
+    /// A cache key for sending this selector with `signature`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn key(self, signature: &'static Signature) -> &'static Key {
+        let wanted = |key: &Key| ptr::eq(key.signature, signature);
+        match self.0.get().keys.iter().find(|key| wanted(key)) {
+            Some(key) => key,
+            None => self.0.get().keys.find_or_push(wanted, Key::new(self.name(), signature)),
+        }
+    }
+}
+
+/// By name.
+impl Ord for Sel {
+    fn cmp(&self, other: &Self) -> cmp::Ordering {
+        self.name().cmp(other.name())
+    }
+}
+
+impl PartialOrd for Sel {
+    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Sel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Sel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sel!({self})")
+    }
+}
+
+/// What `sel!` expands to: a name that is interned on first use.
+pub struct Literal {
+    name: &'static str,
+    selector: OnceLock<Sel>,
+}
+
+impl Literal {
+    /// A selector that has not been interned yet.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, selector: OnceLock::new() }
+    }
+
+    /// The interned selector.
+    #[inline]
+    pub fn get(&self) -> Sel {
+        *self.selector.get_or_init(|| Sel::intern(self.name))
+    }
+}

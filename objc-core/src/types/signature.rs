@@ -1,0 +1,139 @@
+//! Signatures, and the cache keys that pair them with a selector.
+//!
+//! Invariant: a [`Signature`] describes its types truly. In one that is not `linked`, the lifetimes
+//! of each parameter are its own, and those of the result are the receiver's. That is what lets two
+//! signatures be compared one type at a time.
+#![allow(unsafe_code)]
+
+use std::any::TypeId;
+use std::{fmt, ptr};
+
+use super::abi::{Apply, Arguments, Kinds, apply};
+use super::ty::{Kind, Owned, Type};
+
+/// The types of a message's arguments and result. Prints as `fn(&str, u32) -> usize`.
+#[doc(alias = "NSMethodSignature")]
+pub struct Signature {
+    parameters: &'static [&'static Type],
+    result: &'static Type,
+    /// Where a named lifetime ties an argument to something else: the id of the whole function
+    /// type, receiver included.
+    linked: Option<TypeId>,
+    pub(crate) apply: Apply,
+}
+
+/// The signature with the parameters `P` and the result `R`.
+///
+/// # Safety
+/// Each `Written` pairs a type with its own `fn` type, and no named lifetime ties them together.
+#[inline(always)]
+pub const unsafe fn signature<P: Kinds, R: Kind>() -> &'static Signature {
+    const { &Signature::new::<P, R>(None) }
+}
+
+/// As [`signature`], where named lifetimes tie the types together as they do in `Whole`.
+///
+/// # Safety
+/// Each `Written` pairs a type with its own `fn` type, and `Whole` is `fn(&(), P...) -> R`.
+pub const unsafe fn linked_signature<P: Kinds, R: Kind, Whole: 'static>() -> &'static Signature {
+    const { &Signature::new::<P, R>(Some(TypeId::of::<Whole>())) }
+}
+
+impl Signature {
+    const fn new<P: Kinds, R: Kind>(linked: Option<TypeId>) -> Self {
+        Self { parameters: P::TYPES, result: R::TYPE, linked, apply: apply::<P::Erased, R::Erased> }
+    }
+
+    /// The signature in which every argument and the result are owned.
+    #[inline(always)]
+    pub(crate) const fn owned<A: Arguments<Owned: Kinds>, R: 'static>() -> &'static Self {
+        // SAFETY: `Owned` pairs each type with its own `fn` type, and has no open lifetimes.
+        unsafe { signature::<A::Owned, Owned<R>>() }
+    }
+
+    /// The types of the arguments, the receiver aside.
+    #[doc(alias("method_getNumberOfArguments", "method_getArgumentType"))]
+    #[inline]
+    pub fn parameters(&self) -> &'static [&'static Type] {
+        self.parameters
+    }
+
+    /// The type of the result.
+    #[doc(alias = "method_getReturnType")]
+    #[inline]
+    pub fn result(&self) -> &'static Type {
+        self.result
+    }
+
+    /// Whether a named lifetime ties an argument to another, to the receiver or to the result.
+    /// Such a method answers only to exactly its own signature.
+    #[inline]
+    pub fn is_linked(&self) -> bool {
+        self.linked.is_some()
+    }
+}
+
+impl PartialEq for Signature {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+            || self.linked == other.linked
+                && self.result == other.result
+                && self.parameters == other.parameters
+    }
+}
+
+impl Eq for Signature {}
+
+/// Writes `fn(A, B) -> R`.
+pub(crate) fn write_signature(
+    f: &mut fmt::Formatter<'_>,
+    parameters: &[&Type],
+    result: Option<&Type>,
+) -> fmt::Result {
+    f.write_str("fn(")?;
+    for (index, parameter) in parameters.iter().enumerate() {
+        write!(f, "{}{parameter}", if index == 0 { "" } else { ", " })?;
+    }
+    f.write_str(")")?;
+    match result {
+        Some(result) if !result.is::<()>() => write!(f, " -> {result}"),
+        _ => Ok(()),
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_linked() {
+            f.write_str("for<'_> ")?;
+        }
+        write_signature(f, self.parameters, Some(self.result))
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A selector and the signature that it is sent with.
+///
+/// The address of a key is what the method caches compare, so a hit needs no type check. One
+/// constant may have several addresses; each is cached on its own.
+pub struct Key {
+    pub(crate) name: &'static str,
+    pub(crate) signature: &'static Signature,
+}
+
+impl Key {
+    /// The key for sending the selector `name` with `signature`.
+    pub const fn new(name: &'static str, signature: &'static Signature) -> Self {
+        Self { name, signature }
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(&'static self) -> usize {
+        ptr::from_ref(self).addr()
+    }
+}

@@ -1,0 +1,29 @@
+//! Where, and how visibly, something was declared.
+
+use std::fmt;
+
+/// A place in the source code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Source {
+    /// The file, as [`file!`] gives it.
+    pub file: &'static str,
+    /// The line, counted from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// The Rust visibility of a method or field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Visibility {
+    /// No `pub`.
+    Private,
+    /// `pub(crate)`, `pub(super)` or `pub(in ...)`.
+    Restricted,
+    /// `pub`.
+    Public,
+}

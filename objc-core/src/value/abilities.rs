@@ -1,0 +1,180 @@
+//! What a type can do, as found out where a declaration names it.
+//!
+//! `Probe::<T>::COPY` is the inherent constant if `T: Copy`, and otherwise the one in [`Fallback`].
+//! That choice is made only for concrete types, which is why the macros spell each probe out.
+#![allow(unsafe_code)]
+
+use std::any::TypeId;
+use std::borrow::Borrow;
+use std::fmt::{Debug, Display};
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use super::{Opaque, Value};
+use crate::class::descriptor::{Constructor, Declaration};
+use crate::class::instantiate::construct;
+use crate::object::header::Object;
+use crate::object::traits::{KindOf, ObjcClass};
+use crate::send::argument::Argument;
+use crate::send::hooks::{Forward, Resolve, forward_methods, resolve_methods};
+use crate::types::record::Record;
+use crate::types::ty::Type;
+
+/// Copies arguments of one type out of their message, and makes new ones from the copies.
+#[derive(Clone, Copy)]
+pub struct Carrier {
+    pub(super) keep: fn(&Argument<'_>) -> Option<Opaque>,
+    pub(super) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
+}
+
+impl Carrier {
+    pub(super) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
+        Self {
+            keep: |argument| argument.get::<T>().cloned().map(Opaque::new),
+            lend: |kept| kept.get::<T>().cloned().map(Argument::new),
+        }
+    }
+
+    pub(super) const fn by_reference<T: ToOwned<Owned: Send + Sync> + ?Sized + 'static>() -> Self {
+        Self {
+            keep: |argument| argument.get::<T>().map(|value| Opaque::new(value.to_owned())),
+            lend: |kept| {
+                kept.get::<T::Owned>().map(|owned| Argument::borrowed::<T>(owned.borrow()))
+            },
+        }
+    }
+}
+
+/// Converts a type to and from the forms that [`Value`] has of its own.
+#[derive(Clone, Copy)]
+pub struct Natural {
+    pub(super) read: fn(&Argument<'_>) -> Option<Value>,
+    /// The flag asks for a reference.
+    pub(super) write: for<'v> fn(&'v Value, bool) -> Option<Argument<'v>>,
+    /// For `Option<T>`, the type `T`.
+    pub(super) inner: Option<&'static Type>,
+}
+
+/// `value` as an argument of the type `T`, or of the type `&T`.
+#[inline]
+pub(super) fn argument<T: 'static>(value: T, by_reference: bool) -> Argument<'static> {
+    if by_reference { Argument::lent::<T>(value) } else { Argument::new(value) }
+}
+
+type Parse = fn(&str) -> Result<Value, String>;
+type Show = fn(&Opaque) -> Option<&dyn Debug>;
+
+/// What the types `T` and `&T` can do.
+pub struct Abilities {
+    /// The ids of `T` and of `&T`.
+    pub(super) ids: [TypeId; 2],
+    pub(super) copy: bool,
+    pub(super) default: Option<fn() -> Argument<'static>>,
+    /// For `T` and for `&T`.
+    pub(super) carriers: [Option<Carrier>; 2],
+    pub(super) natural: Option<Natural>,
+    pub(super) parse: Option<Parse>,
+    pub(super) debug: Option<Show>,
+}
+
+impl Abilities {
+    /// # Safety
+    /// `copy` is true only if `T: Copy`.
+    pub const unsafe fn new<T: ?Sized + 'static>(
+        copy: bool,
+        default: Option<fn() -> Argument<'static>>,
+        carriers: [Option<Carrier>; 2],
+        natural: Option<Natural>,
+        parse: Option<Parse>,
+        debug: Option<Show>,
+    ) -> Self {
+        let ids = [TypeId::of::<fn(T)>(), TypeId::of::<fn(&T)>()];
+        Self { ids, copy, default, carriers, natural, parse, debug }
+    }
+
+    pub(crate) fn register(&'static self) {
+        for id in self.ids {
+            Record::of(id).abilities.get_or_init(|| self);
+        }
+    }
+}
+
+/// The [`Abilities`] of a concrete type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __abilities {
+    ($ty:ty) => {
+        $crate::__abilities!($ty, <$crate::__private::Probe<$ty>>::NATURAL)
+    };
+    ($ty:ty, $natural:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::{Fallback as _, Probe as __Probe};
+        let natural = $natural;
+        let carriers = [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE];
+        let (copy, default) = (<__Probe<$ty>>::COPY, <__Probe<$ty>>::DEFAULT);
+        let (parse, debug) = (<__Probe<$ty>>::PARSE, <__Probe<$ty>>::DEBUG);
+        let new = $crate::__private::Abilities::new::<$ty>;
+        // SAFETY: the probe says whether the type is `Copy`.
+        unsafe { new(copy, default, carriers, natural, parse, debug) }
+    }};
+}
+
+/// Asks which traits `T` implements.
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+/// The answers for a type that lacks the trait in question.
+#[allow(missing_docs)]
+pub trait Fallback {
+    const COPY: bool = false;
+    const DEFAULT: Option<fn() -> Argument<'static>> = None;
+    const BY_VALUE: Option<Carrier> = None;
+    const BY_REFERENCE: Option<Carrier> = None;
+    const NATURAL: Option<Natural> = None;
+    const PARSE: Option<Parse> = None;
+    const DEBUG: Option<Show> = None;
+    const HAS_DROP: bool = false;
+    const CONSTRUCTOR: Option<Constructor> = None;
+    const RESOLVE: &'static [Declaration] = &[];
+    const FORWARD: &'static [Declaration] = &[];
+}
+
+impl<T: ?Sized> Fallback for Probe<T> {}
+
+macro_rules! probes {
+    ($([$($generics:tt)*] $ty:ty { $name:ident: $answer:ty = $value:expr })*) => {$(
+        #[allow(missing_docs, drop_bounds)]
+        impl<$($generics)*> Probe<$ty> {
+            pub const $name: $answer = $value;
+        }
+    )*};
+}
+
+probes! {
+    [T: Copy] T { COPY: bool = true }
+    [T: Default + 'static] T { DEFAULT: Option<fn() -> Argument<'static>> = Some(|| Argument::new(T::default())) }
+    [T: Clone + Send + Sync + 'static] T { BY_VALUE: Option<Carrier> = Some(Carrier::by_value::<T>()) }
+    [T: ToOwned<Owned: Send + Sync> + ?Sized + 'static] T {
+        BY_REFERENCE: Option<Carrier> = Some(Carrier::by_reference::<T>())
+    }
+    [T: Clone + Send + Sync + 'static] Option<T> { NATURAL: Option<Natural> = Some(optional::<T>()) }
+    [T: FromStr<Err: Display> + Clone + Send + Sync + 'static] T {
+        PARSE: Option<Parse> = Some(|text| text.parse::<T>().map(Value::new).map_err(|error| error.to_string()))
+    }
+    [T: Debug + 'static] T { DEBUG: Option<Show> = Some(|kept| Some(kept.get::<T>()?)) }
+    [T: Drop] T { HAS_DROP: bool = true }
+    [T: ObjcClass + KindOf<Object> + Default] T { CONSTRUCTOR: Option<Constructor> = Some(construct::<T>) }
+    [T: Resolve] T { RESOLVE: &'static [Declaration] = &resolve_methods::<T>() }
+    [T: Forward] T { FORWARD: &'static [Declaration] = &forward_methods::<T>() }
+}
+
+/// `None` is nil, and `Some` is whatever its contents are.
+const fn optional<T: Clone + Send + Sync + 'static>() -> Natural {
+    Natural {
+        read: |argument| Some(argument.get::<Option<T>>()?.clone().map_or(Value::Nil, Value::new)),
+        write: |value, by_reference| {
+            let value = if value.is_nil() { None } else { Some(value.to::<T>().ok()?) };
+            Some(argument(value, by_reference))
+        },
+        inner: Some(Type::of::<T>()),
+    }
+}

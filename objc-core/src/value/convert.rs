@@ -1,0 +1,158 @@
+//! Between [`Value`]s, text, and arguments of a declared [`Type`].
+
+use super::Opaque;
+use super::Value;
+use super::abilities::{Abilities, Carrier};
+use crate::class::error::debug_as_display;
+use crate::object::traits::ObjectType;
+use crate::send::argument::Argument;
+use crate::types::ty::Type;
+
+/// A [`Value`], or text, cannot become the type that is needed.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ValueError {
+    /// The value is of another kind, or is a number that the type cannot hold exactly.
+    #[error("{value:?} does not fit the type `{wanted}`")]
+    Unfit {
+        /// The value.
+        value: Value,
+        /// The type.
+        wanted: &'static Type,
+    },
+
+    /// The type's `FromStr` refused the text.
+    #[error("{text:?} is not a valid `{wanted}`: {reason}")]
+    Invalid {
+        /// The text.
+        text: String,
+        /// The type.
+        wanted: &'static Type,
+        /// What `FromStr` said.
+        reason: String,
+    },
+
+    /// The type cannot be read from text.
+    #[error(
+        "a `{0}` cannot be read from text; that takes `FromStr + Clone + Send + Sync`, with an error that is `Display`"
+    )]
+    NotParsable(&'static Type),
+}
+
+debug_as_display!(ValueError);
+
+impl Type {
+    /// This type's abilities, and whether it is the reference of the pair that they describe.
+    #[inline]
+    fn abilities_by_form(&'static self) -> Option<(&'static Abilities, bool)> {
+        self.abilities().map(|abilities| (abilities, abilities.ids[0] != self.id))
+    }
+
+    pub(super) fn carrier(&'static self) -> Option<Carrier> {
+        let (abilities, by_reference) = self.abilities_by_form()?;
+        abilities.carriers[usize::from(by_reference)]
+    }
+
+    #[inline]
+    pub(crate) fn is_copy(&'static self) -> bool {
+        self.abilities_by_form()
+            .is_some_and(|(abilities, by_reference)| abilities.copy && !by_reference)
+    }
+
+    /// What a send to nil returns as this type, if that is known.
+    pub(crate) fn nil(&'static self) -> Option<Argument<'static>> {
+        let default = || Some(self.abilities()?.default?()).filter(|default| default.ty() == self);
+        Argument::checked_handle(self, None).or_else(default)
+    }
+
+    /// Reads a value for a parameter of this type from `text`, with the type's `FromStr`.
+    ///
+    /// For an `Option`, `nil` is `None`. Space around the text is ignored unless the type is text.
+    ///
+    /// # Errors
+    /// If the text is not valid for the type, or the type cannot be parsed.
+    pub fn parse(&'static self, text: &str) -> Result<Value, ValueError> {
+        let abilities = self.abilities();
+        let inner = abilities.and_then(|it| it.natural?.inner);
+        if text.trim() == "nil" && (inner.is_some() || self.handle().is_some_and(|it| it.optional))
+        {
+            return Ok(Value::Nil);
+        }
+        if let Some(inner) = inner {
+            return inner.parse(text);
+        }
+        let as_text = Value::from(text);
+        if self.handle().is_none() && as_text.to_argument(self).is_ok() {
+            return Ok(as_text);
+        }
+        let invalid = |reason| ValueError::Invalid { text: text.to_owned(), wanted: self, reason };
+        match abilities.and_then(|it| it.parse) {
+            Some(parse) => parse(text.trim()).map_err(invalid),
+            None if self.is::<crate::Sel>() || self.is::<crate::Class>() => {
+                let trimmed = Value::from(text.trim());
+                let exists = trimmed.to_argument(self).is_ok();
+                if exists { Ok(trimmed) } else { Err(invalid("nothing has that name".into())) }
+            }
+            None => Err(ValueError::NotParsable(self)),
+        }
+    }
+}
+
+impl Argument<'_> {
+    /// A copy of this argument. Where its type is not `Clone + Send + Sync`, or no method declares
+    /// it, that is an [`Opaque`] that holds only the type.
+    #[inline]
+    pub fn to_value(&self) -> Value {
+        self.to_natural_value().unwrap_or_else(|| {
+            let kept = self.ty().carrier().and_then(|carrier| (carrier.keep)(self));
+            Value::Other(kept.unwrap_or(Opaque { value: None, ty: self.ty() }))
+        })
+    }
+
+    #[inline]
+    pub(super) fn to_natural_value(&self) -> Option<Value> {
+        match self.object() {
+            Some(None) => Some(Value::Nil),
+            Some(Some(object)) => object.is_attached().then(|| Value::Object(object.to_id())),
+            None => (self.ty().abilities()?.natural?.read)(self),
+        }
+    }
+}
+
+impl Value {
+    /// This value as an argument for a parameter of the type `wanted`, which may borrow from it.
+    ///
+    /// # Errors
+    /// If it is of another kind, or a number that the type cannot hold exactly.
+    #[inline]
+    pub fn to_argument(&self, wanted: &'static Type) -> Result<Argument<'_>, ValueError> {
+        let natural = || {
+            let (abilities, by_reference) = wanted.abilities_by_form()?;
+            (abilities.natural?.write)(self, by_reference)
+        };
+        let special = || match self {
+            Self::Nil => Argument::checked_handle(wanted, None),
+            Self::Object(object) => Argument::checked_handle(wanted, Some(object)),
+            Self::Other(opaque) => (wanted.carrier()?.lend)(opaque),
+            _ => None,
+        };
+        let argument = special().or_else(natural).filter(|argument| argument.ty() == wanted);
+        argument.ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
+    }
+
+    /// This value as an argument of its most usual type, for a message whose types are not known:
+    /// `i64`, `f64`, `&str`, `bool` or `Option<Id<Object>>`.
+    ///
+    /// # Errors
+    /// If it is an integer beyond `i64`, or of a type that no method declares.
+    pub fn to_plain_argument(&self) -> Result<Argument<'_>, ValueError> {
+        self.to_argument(match self {
+            Self::Nil | Self::Object(_) => Type::of::<Option<crate::Id<crate::Object>>>(),
+            Self::Bool(_) => Type::of::<bool>(),
+            Self::Int(_) => Type::of::<i64>(),
+            Self::Float(_) => Type::of::<f64>(),
+            Self::Text(_) => Type::reference::<str>(),
+            Self::Other(opaque) => opaque.ty,
+        })
+    }
+}

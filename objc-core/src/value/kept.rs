@@ -1,0 +1,146 @@
+//! [`KeptInvocation`]: a message that owns everything it needs.
+
+use std::fmt;
+
+use super::abilities::Carrier;
+use super::{Opaque, Value};
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::object::traits::ObjectType;
+use crate::send::argument::{Argument, ArgumentList};
+use crate::send::error::{ArgumentError, SendError};
+use crate::send::invocation::{Invocation, InvocationTarget};
+use crate::types::selector::Sel;
+
+/// A message to send later, any number of times, from any thread.
+///
+/// Get one from [`Invocation::keep`], or build one by hand. Each send gets clones of its arguments.
+///
+/// ```
+/// use objc_core::prelude::*;
+///
+/// let object = Id::new(Object::new());
+/// let question = KeptInvocation::new(sel!(responds_to:))
+///     .with_target(Id::downgrade(&object))
+///     .with_argument(sel!(description));
+///
+/// let answer = std::thread::spawn(move || question.invoke()).join().unwrap()?;
+/// assert_eq!(answer, Value::Bool(true));
+/// # Ok::<(), SendError>(())
+/// ```
+#[doc(alias = "retainArguments")]
+#[derive(Clone)]
+pub struct KeptInvocation {
+    target: InvocationTarget<'static>,
+    selector: Sel,
+    arguments: Vec<(Opaque, Carrier)>,
+}
+
+impl KeptInvocation {
+    /// An invocation with no target and no arguments.
+    pub fn new(selector: Sel) -> Self {
+        Self { target: InvocationTarget::Nil, selector, arguments: Vec::new() }
+    }
+
+    /// Sets the target: an [`Id`], which keeps it alive, or a [`Weak`](crate::Weak), which does not.
+    #[must_use]
+    pub fn with_target(self, target: impl Into<InvocationTarget<'static>>) -> Self {
+        Self { target: target.into(), ..self }
+    }
+
+    /// Appends an argument of the type `T`.
+    #[must_use]
+    pub fn with_argument<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.arguments.push((Opaque::new(value), Carrier::by_value::<T>()));
+        self
+    }
+
+    /// Appends an argument of the type `&T`, such as `&str`, by keeping a copy of what it points to.
+    #[must_use]
+    pub fn with_borrowed<T: ToOwned<Owned: Send + Sync> + ?Sized + 'static>(
+        mut self,
+        value: &T,
+    ) -> Self {
+        self.arguments.push((Opaque::new(value.to_owned()), Carrier::by_reference::<T>()));
+        self
+    }
+
+    /// The target, unless it is nil.
+    pub fn target(&self) -> Option<Id<Object>> {
+        self.target.with(ObjectType::to_id)
+    }
+
+    /// The selector.
+    pub fn selector(&self) -> Sel {
+        self.selector
+    }
+
+    fn lend(&self) -> impl Iterator<Item = Argument<'_>> {
+        self.arguments
+            .iter()
+            .map(|(kept, carrier)| (carrier.lend)(kept).expect("the carrier kept it"))
+    }
+
+    /// An invocation with this one's target, selector and arguments, to read or change.
+    pub fn to_invocation(&self) -> Invocation<'_> {
+        let mut invocation = Invocation::new(self.selector);
+        invocation.set_target(self.target.clone());
+        self.lend().for_each(|argument| invocation.push(argument));
+        invocation
+    }
+
+    /// Sends the message to the target.
+    ///
+    /// # Errors
+    /// As any send, and if the target is nil.
+    pub fn invoke(&self) -> Result<Value, SendError> {
+        let outcome = self.target.with(|target| self.invoke_with_target(target));
+        outcome.unwrap_or_else(|| Err(SendError::nil(self.selector)))
+    }
+
+    /// Sends the message to `target`.
+    ///
+    /// # Errors
+    /// As any send.
+    pub fn invoke_with_target(&self, target: &Object) -> Result<Value, SendError> {
+        let mut arguments: ArgumentList<'_> = self.lend().collect();
+        Ok(target.perform_with(self.selector, &mut arguments)?.to_value())
+    }
+}
+
+impl Invocation<'_> {
+    /// A copy of this invocation that can outlive its sender. It copies what `&str`, `&[T]` and
+    /// other shared references point to, clones values, and retains objects, the target included.
+    ///
+    /// # Errors
+    /// If an argument is a `&mut`, cannot be cloned or sent to another thread, or has been used up.
+    pub fn keep(&self) -> Result<KeptInvocation, ArgumentError> {
+        let keep = |(index, argument): (usize, &Argument<'_>)| {
+            let kept = match argument.object() {
+                Some(Some(object)) if !object.is_attached() => None,
+                Some(object) => {
+                    let object = object.map(ObjectType::to_id);
+                    Some((Opaque::new(object), Carrier::by_value::<Option<Id<Object>>>()))
+                }
+                None if !argument.is_available() => return Err(ArgumentError::Consumed),
+                None => argument.ty().carrier().and_then(|it| Some(((it.keep)(argument)?, it))),
+            };
+            kept.ok_or(ArgumentError::NotKeepable { index, found: argument.ty() })
+        };
+        let arguments = self.arguments().iter().enumerate().map(keep).collect::<Result<_, _>>()?;
+        let target = match self.target() {
+            InvocationTarget::Weak(object) => InvocationTarget::Weak(object.clone()),
+            other => other.with(|it| it.is_attached().then(|| it.to_id())).flatten().into(),
+        };
+        Ok(KeptInvocation { target, selector: self.selector(), arguments })
+    }
+}
+
+impl fmt::Debug for KeptInvocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("KeptInvocation"))
+            .field("selector", &self.selector)
+            .field("arguments", &self.lend().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

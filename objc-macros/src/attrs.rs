@@ -1,0 +1,143 @@
+//! Attributes: finding our markers, also inside `cfg_attr`, and reading documentation.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Ident, Lit, Meta, Path, Token, Visibility, parse_quote};
+
+use crate::paths::Core;
+
+/// A `cfg_attr` holds at most this many markers on one item; each doubles its expansion.
+const MAX_CONDITIONS: usize = 6;
+
+pub(crate) fn is_one_of(path: &Path, names: &[&str]) -> bool {
+    path.get_ident().is_some_and(|ident| names.iter().any(|name| ident == name))
+}
+
+/// The condition and the attributes of a `cfg_attr`.
+fn conditional(meta: &Meta) -> Option<(TokenStream, Vec<Meta>)> {
+    let list = meta.require_list().ok().filter(|list| list.path.is_ident("cfg_attr"))?;
+    let parse = |input: ParseStream<'_>| {
+        let mut condition = TokenStream::new();
+        while !input.is_empty() && !input.peek(Token![,]) {
+            condition.extend([input.parse::<proc_macro2::TokenTree>()?]);
+        }
+        input.parse::<Token![,]>()?;
+        Ok((
+            condition,
+            Punctuated::<Meta, Token![,]>::parse_terminated(input)?.into_iter().collect(),
+        ))
+    };
+    list.parse_args_with(parse).ok()
+}
+
+/// Whether `meta` is one of `names`, or a `cfg_attr` that holds one.
+pub(crate) fn holds(meta: &Meta, names: &[&str]) -> bool {
+    is_one_of(meta.path(), names)
+        || conditional(meta).is_some_and(|(_, inner)| inner.iter().any(|meta| holds(meta, names)))
+}
+
+/// The attribute lists that `attrs` stands for, with no marker left inside a `cfg_attr`. Each has
+/// the `cfg`s under which it applies.
+///
+/// A macro sees its item before conditions are evaluated, so it expands every variant.
+pub(crate) fn variants(
+    attrs: Vec<Attribute>,
+    markers: &[&str],
+) -> syn::Result<Vec<Vec<Attribute>>> {
+    let (mut pending, mut done) = (vec![attrs], Vec::new());
+    while let Some(mut attrs) = pending.pop() {
+        let found = attrs.iter().enumerate().find_map(|(at, attr)| {
+            let matters = holds(&attr.meta, markers) || holds(&attr.meta, &["cfg"]);
+            Some((at, conditional(&attr.meta).filter(|_| matters)?))
+        });
+        let Some((at, (condition, inner))) = found else {
+            done.push(attrs);
+            continue;
+        };
+        if pending.len() + done.len() >= 1 << MAX_CONDITIONS {
+            let message =
+                format!("more than {MAX_CONDITIONS} `cfg_attr`s hold markers here; merge some");
+            return Err(syn::Error::new_spanned(&attrs[at], message));
+        }
+        let mut without = attrs.clone();
+        without[at] = parse_quote!(#[cfg(not(#condition))]);
+        let with = inner.iter().map(|meta| parse_quote!(#[#meta]));
+        attrs.splice(at..=at, [parse_quote!(#[cfg(#condition)])].into_iter().chain(with));
+        pending.extend([without, attrs]);
+    }
+    Ok(done)
+}
+
+/// The `#[cfg]`s among `attrs`, to repeat on whatever is generated from their item.
+pub(crate) fn cfgs(attrs: &[Attribute]) -> TokenStream {
+    let cfgs = attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+    quote!(#(#cfgs)*)
+}
+
+pub(crate) fn has_docs(attrs: &[Attribute]) -> bool {
+    attrs.iter().any(|attr| attr.path().is_ident("doc") && attr.meta.require_name_value().is_ok())
+}
+
+fn first_doc_line(attrs: &[Attribute]) -> String {
+    let text = |attr: &Attribute| match &attr.meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if attr.path().is_ident("doc") => {
+            Some(text.value())
+        }
+        _ => None,
+    };
+    let line =
+        |text: String| text.lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned);
+    attrs.iter().filter_map(text).find_map(line).unwrap_or_default()
+}
+
+/// The `Source` of the token at `span`.
+pub(crate) fn source(core: &Core, span: Span) -> TokenStream {
+    let place = quote_spanned!(span=> file: ::core::file!(), line: ::core::line!());
+    quote!(#core::Source { #place })
+}
+
+/// The `About` of a named item.
+pub(crate) fn about(
+    core: &Core,
+    ident: &Ident,
+    visibility: &Visibility,
+    attrs: &[Attribute],
+) -> TokenStream {
+    let (name, doc, source) =
+        (ident.unraw().to_string(), first_doc_line(attrs), source(core, ident.span()));
+    let visibility = match visibility {
+        Visibility::Public(_) => quote!(Public),
+        Visibility::Restricted(_) => quote!(Restricted),
+        Visibility::Inherited => quote!(Private),
+    };
+    quote!(#core::About { name: #name, visibility: #core::Visibility::#visibility, doc: #doc, source: #source })
+}
+
+/// Any number of `after = Path` and `after = [Path, ...]`, with commas between.
+pub(crate) fn parse_after(input: ParseStream<'_>) -> syn::Result<Vec<Path>> {
+    let mut after = Vec::new();
+    while !input.is_empty() {
+        let span = input.span();
+        if !input.parse::<Ident>().is_ok_and(|key| key == "after" && input.peek(Token![=])) {
+            return Err(syn::Error::new(
+                span,
+                "expected `after = Other` or `after = [One, Another]`",
+            ));
+        }
+        input.parse::<Token![=]>()?;
+        if input.peek(syn::token::Bracket) {
+            let list;
+            syn::bracketed!(list in input);
+            after.extend(Punctuated::<Path, Token![,]>::parse_terminated(&list)?);
+        } else {
+            after.push(input.parse()?);
+        }
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(after)
+}

@@ -1,0 +1,145 @@
+//! `#[objc_category]`: a class that may be foreign gets its methods through two traits.
+//!
+//! The one with the category's name has the visible methods and the entries. A private one has the
+//! bodies, the hooks and the private methods. A function with the category's name identifies it in
+//! `after = ...`, so that one `use` brings both.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Ident, ImplItemConst, Path, Token, Visibility, parse_quote};
+
+use super::Block;
+use super::glue::Piece;
+use super::method::Member;
+use crate::attrs;
+use crate::paths::{Core, generated};
+
+pub(super) struct Category {
+    vis: Visibility,
+    name: Ident,
+    after: Vec<Path>,
+}
+
+impl Parse for Category {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let vis = match input.parse()? {
+            Visibility::Inherited => parse_quote!(pub),
+            written => written,
+        };
+        if !input.peek(Ident) || input.peek2(Token![=]) {
+            return Err(input.error("a category needs a name, which is also the trait to import: `#[objc_category(Name)]`"));
+        }
+        let name = input.parse()?;
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+        Ok(Self { vis, name, after: attrs::parse_after(input)? })
+    }
+}
+
+/// The items of one trait and of its `impl`.
+#[derive(Default)]
+struct Trait {
+    declarations: TokenStream,
+    definitions: TokenStream,
+}
+
+impl Trait {
+    fn add(&mut self, piece: &Piece) {
+        self.declarations.extend(piece.declaration());
+        self.definitions.extend(piece.definition());
+    }
+
+    fn add_constant(&mut self, ImplItemConst { attrs, ident, ty, expr, .. }: &ImplItemConst) {
+        let cfgs = attrs::cfgs(attrs);
+        self.declarations.extend(quote!(#(#attrs)* const #ident: #ty;));
+        self.definitions.extend(quote!(#cfgs const #ident: #ty = #expr;));
+    }
+}
+
+impl Category {
+    /// Stands in for a category whose arguments are wrong.
+    pub(super) fn unnamed() -> Self {
+        Self {
+            vis: Visibility::Inherited,
+            name: Ident::new("__Unnamed", Span::call_site()),
+            after: Vec::new(),
+        }
+    }
+
+    /// Sorts the block's items into the visible trait and the private one.
+    fn traits(&self, core: &Core, block: &Block, home: &TokenStream) -> [Trait; 2] {
+        let name = &self.name;
+        let mut traits = [Trait::default(), Trait::default()];
+        let side = |vis: &Visibility| usize::from(matches!(vis, Visibility::Inherited));
+        for member in &block.members {
+            match member {
+                Member::Hook(_, function) => traits[1].add(&Piece::of(function)),
+                Member::Plain(function) => traits[side(&function.vis)].add(&Piece::of(function)),
+                Member::Constant(constant) => traits[side(&constant.vis)].add_constant(constant),
+                Member::Message(message) => {
+                    message.body().iter().for_each(|body| traits[1].add(body))
+                }
+            }
+        }
+        // What redefines a method adds no second typed method or entry.
+        for declared in block.declared().filter(|it| it.message.markers.overrides.is_none()) {
+            let typed = block.typed_method(declared.message, &quote!(<Self as #name>));
+            traits[side(&block.visibility(declared.message))].add(&typed);
+            declared.entries(core, home).for_each(|entry| traits[0].add(&entry));
+        }
+        traits
+    }
+
+    pub(super) fn expand(&self, core: &Core, block: &Block) -> TokenStream {
+        let (Self { vis, name, after }, class) = (self, &block.class);
+        let hidden = format_ident!("__{}Private", name.unraw(), span = generated(name.span()));
+        let home = quote!(<#class as #hidden>);
+        let [visible, private] = self.traits(core, block, &home);
+        let (
+            Trait { declarations, definitions },
+            Trait { declarations: private_declarations, definitions: private_definitions },
+        ) = (visible, private);
+
+        let (docs, lints): (Vec<_>, Vec<_>) =
+            block.attrs.iter().partition(|attr| attrs::holds(&attr.meta, &["doc"]));
+        let default_doc = (!attrs::has_docs(&block.attrs)).then(|| {
+            let text =
+                format!("A category on `{}`. Import it to call its methods.", quote!(#class));
+            quote!(#[doc = #text])
+        });
+        let about = attrs::about(core, name, vis, &block.attrs);
+        let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
+            .map(|message| message.declared_in(core, &quote!(#class), "inherited", after));
+        let registration =
+            block.registration(core, &home, &quote!(::core::option::Option::Some(#name())));
+        let identity = Ident::new_raw(&name.unraw().to_string(), generated(name.span()));
+        quote! {
+            #(#docs)* #default_doc
+            #[allow(dead_code, private_interfaces, unreachable_pub)]
+            #vis trait #name: ::core::marker::Sized { #declarations }
+
+            #[doc(hidden)]
+            #vis const fn #identity() -> &'static #core::Category {
+                static __CATEGORY: #core::Category = #core::Category::new(#about, ::core::module_path!(), &[#(#after),*]);
+                &__CATEGORY
+            }
+
+            #[allow(dead_code)]
+            trait #hidden: ::core::marker::Sized { #private_declarations }
+
+            #(#lints)*
+            impl #hidden for #class { #private_definitions }
+
+            #[allow(deprecated, private_interfaces)]
+            const _: () = {
+                #(#lints)*
+                impl #name for #class { #definitions }
+                #(#overrides)*
+                #registration
+            };
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Emitting a class's own block, and the registration that every block has.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Ident, Visibility, parse_quote};
+
+use super::Block;
+use super::glue::{self, Piece};
+use super::method::{Hook, Member, Message};
+use crate::attrs;
+use crate::paths::{Core, generated};
+
+/// A message that the block declares, and the name of its static.
+pub(super) struct Declared<'a> {
+    pub(super) message: &'a Message,
+    name: Ident,
+}
+
+impl Block {
+    pub(super) fn messages(&self) -> impl Iterator<Item = &Message> {
+        self.members.iter().filter_map(|member| match member {
+            Member::Message(message) => Some(&**message),
+            _ => None,
+        })
+    }
+
+    pub(super) fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
+        let messages = self.messages().filter(|message| !message.is_mention()).enumerate();
+        messages
+            .map(|(index, message)| Declared { message, name: format_ident!("__METHOD_{index}") })
+    }
+
+    /// An adopted method is as public as its protocol, like one in the `impl` of any trait.
+    pub(super) fn visibility(&self, message: &Message) -> Visibility {
+        match &message.function.vis {
+            Visibility::Inherited if self.protocol.is_some() => parse_quote!(pub),
+            written => written.clone(),
+        }
+    }
+
+    pub(super) fn typed_method(&self, message: &Message, owner: &TokenStream) -> Piece {
+        let mut piece = message.typed_method(owner);
+        if self.protocol.is_some() {
+            piece.outer_attrs.extend(quote!(#[allow(private_interfaces, unreachable_pub)]));
+            if !attrs::has_docs(&message.function.attrs) {
+                piece.outer_attrs.extend(quote!(#[doc = "A method of an adopted protocol."]));
+            }
+        }
+        piece
+    }
+
+    /// The statics, the checks and the call that hands them to start-up. `home` is the type or
+    /// qualified trait that has the bodies, and `category` is an `Option<&Category>`.
+    pub(super) fn registration(
+        &self,
+        core: &Core,
+        home: &TokenStream,
+        category: &TokenStream,
+    ) -> TokenStream {
+        let (private, class) = (core.private(), &self.class);
+        let statics = self.declared().map(|it| {
+            it.message.declaration(core, &it.name, &self.visibility(it.message), &it.code(home))
+        });
+        let methods = self.declared().map(|Declared { message, name }| {
+            let cfgs = message.cfgs();
+            quote!(#cfgs &#name)
+        });
+        let hooks = self.members.iter().filter_map(|member| self.hook(core, home, member));
+        let abilities = glue::abilities(core, self.messages());
+        let (protocol, adoption) = self.adoption(core);
+        let source = attrs::source(core, class.span());
+        quote! {
+            #(#statics)*
+            #adoption
+            const __BLOCK: #private::BlockParts = #private::BlockParts {
+                class: <#class as #core::ObjcClass>::DESCRIPTOR,
+                category: #category,
+                protocol: #protocol,
+                methods: &[#(#methods),*],
+                hooks: &[#(#hooks),*],
+                abilities: #abilities,
+                source: #source,
+            };
+            #private::inventory::submit!(#private::Registration::Block(unsafe { #private::Block::new(__BLOCK) }));
+        }
+    }
+
+    fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
+        let Member::Hook(hook, function) = member else { return None };
+        let (private, class, name) = (core.private(), &self.class, &function.sig.ident);
+        let span = generated(name.span());
+        let of_class = match function.sig.inputs.len() {
+            0 => quote!(|_| #home::#name()),
+            _ => quote_spanned!(span=> #home::#name),
+        };
+        let of_instance = quote!(#private::InstanceHook::new::<#class>(#home::#name));
+        let value = match hook {
+            Hook::Load => quote!(Load(#of_class)),
+            Hook::Initialize => quote!(Initialize(#of_class)),
+            Hook::Init => quote!(Init(#of_instance)),
+            Hook::Dealloc => quote!(Dealloc(#of_instance)),
+        };
+        let (cfgs, source) = (attrs::cfgs(&function.attrs), attrs::source(core, name.span()));
+        Some(quote!(#cfgs (#private::Hook::#value, #source)))
+    }
+}
+
+impl Declared<'_> {
+    /// The address of the body, or null.
+    fn code(&self, home: &TokenStream) -> TokenStream {
+        let body = self.message.body_name();
+        match self.message.function.body {
+            Some(_) => quote!(#home::#body as *const ()),
+            None => quote!(::core::ptr::null()),
+        }
+    }
+
+    /// The entry and, for a class method, its witness.
+    pub(super) fn entries(
+        &self,
+        core: &Core,
+        home: &TokenStream,
+    ) -> impl Iterator<Item = Piece> + use<> {
+        let (private, name, code) = (core.private(), &self.name, self.code(home));
+        let entry = self
+            .message
+            .entry(core, |receiver| quote!(#private::Entry::declared(#receiver, &#name, #code)));
+        [entry].into_iter().chain(self.message.witness(core))
+    }
+}
+
+/// `#[objc_methods]`: everything becomes an inherent item of the class.
+pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
+    let Block { attrs, class, .. } = block;
+    let home = quote!(<#class>);
+    let items = block.members.iter().map(|member| match member {
+        Member::Message(message) if message.is_mention() => TokenStream::new(),
+        Member::Message(message) => {
+            let typed = block.typed_method(message, &quote!(Self)).whole(block.visibility(message));
+            let body = message.body().map(|body| body.whole(Visibility::Inherited));
+            quote!(#typed #body)
+        }
+        Member::Hook(_, function) | Member::Plain(function) => quote!(#function),
+        Member::Constant(constant) => quote!(#constant),
+    });
+    let hidden = (block.declared())
+        .flat_map(|it| it.entries(core, &home).chain(it.message.keyword_marker(core)))
+        .map(|piece| piece.whole(quote!(pub)));
+    let superclass = quote!(<#class as #core::Subclass>::Super);
+    let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
+        .map(|message| message.declared_in(core, &superclass, "inherited", &[]));
+    let adopts = block.protocol.iter().map(
+        |protocol| quote!(impl #protocol for #class { fn __adopt_with_objc_methods(&self) {} }),
+    );
+    let registration = block.registration(core, &home, &quote!(::core::option::Option::None));
+    quote! {
+        #(#attrs)*
+        impl #class { #(#items)* }
+
+        #(#adopts)*
+
+        #[allow(deprecated, private_interfaces)]
+        const _: () = {
+            #[doc(hidden)]
+            impl #class { #(#hidden)* }
+            #(#overrides)*
+            #registration
+        };
+    }
+}

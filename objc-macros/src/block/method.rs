@@ -1,0 +1,229 @@
+//! The model of a block's members: which functions are messages, which are hooks, and which are
+//! plain Rust.
+
+use proc_macro2::{Span, TokenStream};
+use syn::spanned::Spanned;
+use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemConst, LitStr, Pat, ReceiverKind};
+
+use super::check;
+use super::syntax::{Function, Item};
+use crate::attrs;
+use crate::errors::Errors;
+use crate::selector::Selector;
+use crate::shape::{Shape, without_self};
+
+pub(crate) const MARKERS: &[&str] = &[
+    "class_method",
+    "selector",
+    "overrides",
+    "dynamic",
+    "property",
+    "optional",
+    "load",
+    "initialize",
+    "init",
+    "dealloc",
+];
+
+/// Where the members stand.
+pub(crate) struct Setting {
+    /// What `Self` means.
+    pub(crate) class: TokenStream,
+    pub(crate) is_category: bool,
+    pub(crate) is_adoption: bool,
+    pub(crate) is_protocol: bool,
+}
+
+pub(crate) enum Member {
+    Message(Box<Message>),
+    Hook(Hook, Box<Function>),
+    /// A function that is no message, or one whose mistakes have been reported.
+    Plain(Box<Function>),
+    Constant(Box<ImplItemConst>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Hook {
+    Load,
+    Initialize,
+    Init,
+    Dealloc,
+}
+
+pub(crate) struct Message {
+    /// With `Self` spelled out in the signature.
+    pub(crate) function: Function,
+    pub(crate) markers: Markers,
+    pub(crate) selector: Selector,
+    pub(crate) shape: Shape,
+    /// The name of each parameter after the receiver, unless it is a pattern.
+    pub(crate) names: Vec<Option<Ident>>,
+}
+
+/// Each marker that a function has, by its span.
+#[derive(Default)]
+pub(crate) struct Markers {
+    pub(crate) class_method: Option<Span>,
+    pub(crate) selector: Option<LitStr>,
+    pub(crate) overrides: Option<Span>,
+    pub(crate) dynamic: Option<Span>,
+    pub(crate) property: Option<Span>,
+    pub(crate) optional: Option<Span>,
+    pub(crate) hook: Option<(Hook, Span)>,
+}
+
+impl Markers {
+    fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
+        let mut markers = Self::default();
+        for attr in attrs.iter().filter(|attr| attrs::is_one_of(attr.path(), MARKERS)) {
+            let (span, name) = (attr.path().span(), attr.path().segments[0].ident.to_string());
+            if name != "selector" && attr.meta.require_path_only().is_err() {
+                errors.at(attr, format!("`#[{name}]` takes no arguments here"));
+            }
+            let mut hook = |hook| markers.hook.replace((hook, span)).is_some();
+            let repeated = match name.as_str() {
+                "load" => hook(Hook::Load),
+                "initialize" => hook(Hook::Initialize),
+                "init" => hook(Hook::Init),
+                "dealloc" => hook(Hook::Dealloc),
+                "class_method" => markers.class_method.replace(span).is_some(),
+                "overrides" => markers.overrides.replace(span).is_some(),
+                "dynamic" => markers.dynamic.replace(span).is_some(),
+                "property" => markers.property.replace(span).is_some(),
+                "optional" => markers.optional.replace(span).is_some(),
+                _ => match attr.parse_args() {
+                    Ok(name) => markers.selector.replace(name).is_some(),
+                    Err(_) => {
+                        errors.at(
+                            attr,
+                            "write the selector as a string: `#[selector(\"wagTail:\")]`",
+                        );
+                        false
+                    }
+                },
+            };
+            if repeated {
+                errors.at(attr, "this function already has a marker of this kind; remove one");
+            }
+        }
+        markers
+    }
+
+    /// The markers that only a message can have.
+    pub(super) fn of_messages(&self) -> impl Iterator<Item = Span> {
+        let selector = self.selector.as_ref().map(LitStr::span);
+        [self.class_method, selector, self.overrides, self.dynamic, self.property, self.optional]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Message {
+    pub(crate) fn is_class_method(&self) -> bool {
+        self.markers.class_method.is_some()
+    }
+
+    /// Whether an adoption only mentions the method, which the class has from elsewhere.
+    pub(crate) fn is_mention(&self) -> bool {
+        self.function.body.is_none() && self.markers.dynamic.is_none()
+    }
+
+    /// The selector, with a `+` in front for a class method.
+    pub(crate) fn sided_name(&self) -> String {
+        format!("{}{}", if self.is_class_method() { "+" } else { "" }, self.selector.name)
+    }
+}
+
+pub(crate) fn members(items: Vec<Item>, setting: &Setting, errors: &mut Errors) -> Vec<Member> {
+    let mut members = Vec::new();
+    for item in items {
+        match item {
+            Item::Function(function) => match errors.ok(attrs::variants(function.attrs.clone(), MARKERS)) {
+                Some(variants) => members.extend(
+                    (variants.into_iter()).map(|attrs| member(Function { attrs, ..(*function).clone() }, setting, errors)),
+                ),
+                None => members.push(Member::Plain(function)),
+            },
+            Item::Field(name) => errors.at(
+                name,
+                "a block of methods cannot add fields; a category keeps state in an `AssociatedKey`",
+            ),
+            Item::Other(other) => match *other {
+                ImplItem::Const(constant) if !setting.is_protocol => members.push(Member::Constant(constant.into())),
+                ImplItem::Macro(call) => errors.at(
+                    call.mac.path,
+                    "methods that a macro call would add cannot be seen from here; have the macro \
+                     write a whole block, attribute included",
+                ),
+                other => errors.at(other, "expected a method; move this item out of the block"),
+            },
+        }
+    }
+    check::duplicates(&mut members, errors);
+    members
+}
+
+fn member(function: Function, setting: &Setting, errors: &mut Errors) -> Member {
+    let before = errors.count();
+    let markers = Markers::parse(&function.attrs, errors);
+    let is_message = function.sig.receiver().is_some() || markers.of_messages().next().is_some();
+    let checked = match markers.hook {
+        Some((hook, _)) => {
+            check::hook(hook, &function, &markers, setting, errors);
+            Some(Member::Hook(hook, function.clone().into()))
+        }
+        None if is_message => {
+            message(&function, markers, setting, errors).map(|it| Member::Message(it.into()))
+        }
+        None => {
+            check::plain(&function, setting, errors);
+            None
+        }
+    };
+    checked.filter(|_| errors.count() == before).unwrap_or_else(|| Member::Plain(function.into()))
+}
+
+fn message(
+    function: &Function,
+    markers: Markers,
+    setting: &Setting,
+    errors: &mut Errors,
+) -> Option<Message> {
+    check::message(function, &markers, setting, errors);
+    let sig =
+        errors.ok(syn::parse2::<syn::Signature>(without_self(&function.sig, &setting.class)))?;
+
+    let (mut names, mut types) = (Vec::new(), Vec::new());
+    for input in sig.inputs.iter().skip(1) {
+        let FnArg::Typed(input) = input else { continue };
+        names.push(match &*input.pat {
+            Pat::Ident(binding) => Some(binding.ident.clone()),
+            _ => None,
+        });
+        types.push((*input.ty).clone());
+    }
+    let receiver = match sig.receiver().map(|receiver| &receiver.kind) {
+        Some(ReceiverKind::Reference(_, lifetime, _)) => lifetime.clone(),
+        _ => None,
+    };
+    let shape = Shape::new(&sig.generics.params, receiver, types, &sig.output, errors);
+
+    let selector = match &markers.selector {
+        Some(name) => errors.ok(Selector::checked(name.value(), name.span()))?,
+        None => Selector::of_method(&sig.ident, &names),
+    };
+    if selector.arity() != names.len() {
+        let (colons, count) = (selector.arity(), names.len());
+        let message = format!(
+            "a selector has one colon for each argument: this has {colons}, and the method takes {count}"
+        );
+        errors.at_span(selector.span, message);
+    }
+    Some(Message {
+        function: Function { sig, ..function.clone() },
+        markers,
+        selector,
+        shape,
+        names,
+    })
+}

@@ -1,0 +1,100 @@
+//! `#[property]` on a field: a getter and a setter, written as a user would write them.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Attribute, Field, ItemStruct, Meta, Visibility};
+
+use crate::attrs;
+use crate::errors::Errors;
+use crate::paths::{Core, generated, local};
+use crate::shape::argument_of;
+
+const MARKER: &[&str] = &["property"];
+
+/// The visibility of each accessor; `None` for no setter.
+struct Access {
+    get: Visibility,
+    set: Option<Visibility>,
+}
+
+/// Takes the markers off the struct's fields, and returns the accessors that they ask for.
+pub(super) fn extract(core: &Core, item: &mut ItemStruct, errors: &mut Errors) -> TokenStream {
+    let mut accessors = TokenStream::new();
+    for field in &mut item.fields {
+        for attrs in errors.ok(attrs::variants(field.attrs.clone(), MARKER)).unwrap_or_default() {
+            let mut markers = attrs.iter().filter(|attr| attr.path().is_ident("property"));
+            if let Some(marker) = markers.next() {
+                accessors.extend(errors.ok(expand(core, field, marker, &attrs)));
+            }
+            markers.for_each(|again| {
+                errors.at(again, "this field is a property already; remove one marker")
+            });
+        }
+        field.attrs.retain(|attr| !attrs::holds(&attr.meta, MARKER));
+    }
+    accessors
+}
+
+fn access(field: &Field, marker: &Attribute) -> syn::Result<Access> {
+    let (mut get, mut set, mut readonly) = (None, None, false);
+    if !matches!(marker.meta, Meta::Path(_)) {
+        marker.parse_nested_meta(|meta| {
+            let repeated = match meta.path.get_ident().map(ToString::to_string).as_deref() {
+                Some("get") => get.replace(meta.value()?.parse::<Visibility>()?).is_some(),
+                Some("set") => {
+                    set.replace(meta.value()?.parse::<Visibility>()?).is_some() || readonly
+                }
+                Some("readonly") => std::mem::replace(&mut readonly, true) || set.is_some(),
+                _ => return Err(meta.error(
+                    "expected `readonly`, or a visibility as in `get = pub` or `set = pub(crate)`",
+                )),
+            };
+            if repeated {
+                Err(meta.error("this repeats or contradicts an earlier option; remove one"))
+            } else {
+                Ok(())
+            }
+        })?;
+    }
+    let or_own = |written: Option<Visibility>| written.unwrap_or_else(|| field.vis.clone());
+    Ok(Access { get: or_own(get), set: (!readonly).then(|| or_own(set)) })
+}
+
+fn expand(
+    core: &Core,
+    field: &Field,
+    marker: &Attribute,
+    attrs: &[Attribute],
+) -> syn::Result<TokenStream> {
+    let Access { get, set } = access(field, marker)?;
+    let (Some(name), Some(stored)) = (&field.ident, argument_of("Ivar", &field.ty)) else {
+        let message = "a property's field is an `Ivar<T>`; for another kind, write a getter and mark that `#[property]`";
+        return Err(syn::Error::new_spanned(&field.ty, message));
+    };
+    let (value, span) = (local("value"), generated(syn::spanned::Spanned::span(stored)));
+    let (ty, read, written) = match argument_of("Weak", stored) {
+        Some(class) => (
+            quote!(::core::option::Option<#core::Id<#class>>),
+            quote!(self.#name.with(|#value| #value.upgrade())),
+            quote!(#value.as_ref().map(#core::Id::downgrade).unwrap_or_default()),
+        ),
+        None => (quote!(#stored), quote_spanned!(span=> self.#name.get()), quote!(#value)),
+    };
+
+    let cfgs = attrs::cfgs(attrs);
+    let docs = attrs.iter().filter(|attr| attrs::holds(&attr.meta, &["doc"]));
+    let setter = set.map(|set| {
+        let setter = format_ident!("set_{}", name.unraw(), span = generated(name.span()));
+        let doc = format!("Sets `{}`.", name.unraw());
+        quote! {
+            #cfgs #[doc = #doc]
+            #set fn #setter(&self, #value: #ty) { self.#name.set(#written); }
+        }
+    });
+    Ok(quote! {
+        #cfgs #(#docs)* #[property]
+        #get fn #name(&self) -> #ty { #read }
+        #setter
+    })
+}

@@ -1,0 +1,61 @@
+//! The macros of `objc-core`. Depend on that crate, which re-exports and documents them.
+//!
+//! Each macro parses its input into a model, checks it, and emits descriptions and thin glue. On an
+//! error it still emits as much of the item as it can, so that editors keep working.
+
+mod attrs;
+mod block;
+mod class;
+mod errors;
+mod imp;
+mod paths;
+mod protocol;
+mod selector;
+mod send;
+mod shape;
+
+use proc_macro::TokenStream;
+
+use crate::paths::Core;
+
+/// The attribute is documented here.
+#[proc_macro_attribute]
+pub fn objc_class(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    class::expand(&Core::dependency(), arguments.into(), item.into()).into()
+}
+
+/// The attribute is documented here.
+#[proc_macro_attribute]
+pub fn objc_methods(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    block::methods(&Core::dependency(), arguments.into(), item.into()).into()
+}
+
+/// The attribute is documented here.
+#[proc_macro_attribute]
+pub fn objc_category(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    block::category(&Core::dependency(), arguments.into(), item.into()).into()
+}
+
+/// The attribute is documented here.
+#[proc_macro_attribute]
+pub fn objc_protocol(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    protocol::expand(&Core::dependency(), arguments.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn send(input: TokenStream) -> TokenStream {
+    errors::expression(send::expand(input.into())).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn sel(input: TokenStream) -> TokenStream {
+    errors::expression(selector::expand(input.into())).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn imp(input: TokenStream) -> TokenStream {
+    errors::expression(imp::expand(input.into())).into()
+}

@@ -1,0 +1,209 @@
+//! `#[objc_protocol]`: a trait whose methods all send messages.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Generics, Ident, Path, Token, TypeParamBound, Visibility, parse_quote};
+
+use crate::attrs;
+use crate::block::glue;
+use crate::block::method::{self, Member, Message, Setting};
+use crate::block::syntax::{Item, parse_items};
+use crate::errors::Errors;
+use crate::paths::{Core, local};
+
+struct Syntax {
+    attrs: Vec<Attribute>,
+    vis: Visibility,
+    name: Ident,
+    generics: Generics,
+    bounds: Punctuated<TypeParamBound, Token![+]>,
+    items: Vec<Item>,
+}
+
+impl Parse for Syntax {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (mut attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        if input.parse::<Option<Token![trait]>>()?.is_none() {
+            return Err(input.error("`#[objc_protocol]` goes on a trait; a class adopts one with `#[objc_methods] impl Protocol for Class`"));
+        }
+        let (name, mut generics): (_, Generics) = (input.parse()?, input.parse()?);
+        let has_bounds =
+            input.parse::<Option<Token![:]>>()?.is_some() && !input.peek(syn::token::Brace);
+        let bounds = if has_bounds {
+            Punctuated::parse_separated_nonempty(input)?
+        } else {
+            Punctuated::new()
+        };
+        generics.where_clause = input.parse()?;
+        let items = parse_items(input, &mut attrs)?;
+        Ok(Self { attrs, vis, name, generics, bounds, items })
+    }
+}
+
+struct Protocol {
+    attrs: Vec<Attribute>,
+    vis: Visibility,
+    name: Ident,
+    includes: Vec<Path>,
+    messages: Vec<Message>,
+}
+
+pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    if !arguments.is_empty() {
+        errors.at(
+            arguments,
+            "`#[objc_protocol]` takes no arguments; name included protocols as supertraits",
+        );
+    }
+    let syntax = errors.ok(syn::parse2::<Syntax>(item.clone()));
+    let expansion = syntax.map_or(item, |syntax| Protocol::check(syntax, &mut errors).emit(core));
+    quote!(#errors #expansion)
+}
+
+impl Protocol {
+    fn check(
+        Syntax { attrs, vis, name, generics, bounds, items }: Syntax,
+        errors: &mut Errors,
+    ) -> Self {
+        if !generics.params.is_empty() || generics.where_clause.is_some() {
+            let clause = &generics.where_clause;
+            errors.at(
+                quote!(#generics #clause),
+                "a protocol cannot be generic; use concrete types or `Value`",
+            );
+        }
+        let includes = bounds.into_iter().filter_map(|bound| match bound {
+            // Every class is `Send + Sync + 'static` anyway.
+            TypeParamBound::Trait(bound) if !attrs::is_one_of(&bound.path, &["Send", "Sync"]) => {
+                Some(bound.path)
+            }
+            _ => None,
+        });
+        let setting = Setting {
+            class: quote!(dyn #name),
+            is_category: false,
+            is_adoption: false,
+            is_protocol: true,
+        };
+        let messages =
+            method::members(items, &setting, errors).into_iter().filter_map(
+                |member| match member {
+                    Member::Message(message) => Some(*message),
+                    _ => None,
+                },
+            );
+        Self { attrs, vis, name, includes: includes.collect(), messages: messages.collect() }
+    }
+
+    fn emit(&self, core: &Core) -> TokenStream {
+        let (Self { attrs, vis, name, includes, .. }, private) = (self, core.private());
+        let (mut methods, mut class_methods) = (TokenStream::new(), TokenStream::new());
+        for message in &self.messages {
+            let key = message.key(core);
+            let entry = message.entry(core, |receiver| {
+                quote!(#private::Entry::written(#private::Adopter::__object(#receiver), const { &#key }))
+            });
+            if let Some(witness) = message.witness(core) {
+                methods.extend(witness.whole(Visibility::Inherited));
+                class_methods.extend([
+                    message.typed_method(&quote!(Self)).whole(vis),
+                    entry.whole(Visibility::Inherited),
+                ]);
+            } else {
+                let typed = message.typed_method(&quote!(<Self as #name>));
+                methods.extend([typed, entry].map(|piece| piece.whole(Visibility::Inherited)));
+            }
+        }
+        let (descriptor, handles) = (self.descriptor(core), self.handles(core));
+        quote! {
+            #(#attrs)*
+            #vis trait #name: #private::Adopter #(+ #includes)* {
+                #methods
+
+                #[doc(hidden)]
+                fn __adopt_with_objc_methods(&self);
+            }
+
+            impl dyn #name { #class_methods }
+
+            #[allow(deprecated)]
+            const _: () = {
+                #descriptor
+                #handles
+            };
+        }
+    }
+
+    fn descriptor(&self, core: &Core) -> TokenStream {
+        let (Self { name, includes, messages, .. }, private) = (self, core.private());
+        let names: Vec<_> =
+            (0..messages.len()).map(|index| format_ident!("__METHOD_{index}")).collect();
+        let (public, no_code) = (parse_quote!(pub), quote!(::core::ptr::null()));
+        let statics = messages
+            .iter()
+            .zip(&names)
+            .map(|(it, name)| it.declaration(core, name, &public, &no_code));
+        let cfgs = messages.iter().map(Message::cfgs);
+        let required = messages.iter().filter(|it| it.markers.optional.is_none()).map(|message| {
+            let (cfgs, selector, function) =
+                (message.cfgs(), message.sided_name(), &message.function.sig.ident);
+            let complaint = format!(
+                "the protocol `{name}` requires the method `{function}` (`{selector}`); define it \
+                 here, or repeat its signature with `;` if the class has it already"
+            );
+            quote!(#cfgs (#selector, #complaint))
+        });
+        let about = attrs::about(core, name, &self.vis, &self.attrs);
+        let abilities = glue::abilities(core, messages.iter());
+        quote! {
+            #(#statics)*
+            static __PROTOCOL: #private::ProtocolDescriptor = #private::ProtocolDescriptor::new::<dyn #name>(
+                #about,
+                &[#(<dyn #includes as #core::ProtocolType>::PROTOCOL),*],
+                &[#(#cfgs &#names),*],
+                #abilities,
+            );
+            impl #core::ProtocolType for dyn #name {
+                const PROTOCOL: #core::Protocol = __PROTOCOL.protocol();
+                const REQUIRED: &'static [(&'static str, &'static str)] = &[#(#required),*];
+            }
+            #private::inventory::submit!(#private::Registration::Protocol(__PROTOCOL.protocol()));
+        }
+    }
+
+    /// What makes `Id<dyn Protocol>` work. Its methods only send, so any object can be viewed so.
+    fn handles(&self, core: &Core) -> TokenStream {
+        let (name, private, object) = (&self.name, core.private(), local("object"));
+        quote! {
+            #[doc(hidden)]
+            impl #name for #private::Conformer {
+                fn __adopt_with_objc_methods(&self) {}
+            }
+            unsafe impl #core::ObjectType for dyn #name {
+                #[inline(always)]
+                fn as_object(&self) -> &#core::Object {
+                    #private::Adopter::__object(self)
+                }
+                fn accepts(#object: &#core::Object) -> ::core::primitive::bool {
+                    __PROTOCOL.protocol().admits(#object)
+                }
+                #[inline(always)]
+                unsafe fn view<'a>(#object: *const #core::Object) -> &'a Self {
+                    #private::Conformer::new(unsafe { &*#object })
+                }
+            }
+            impl ::core::ops::Deref for dyn #name {
+                type Target = #core::Object;
+                #[inline(always)]
+                fn deref(&self) -> &#core::Object {
+                    #private::Adopter::__object(self)
+                }
+            }
+            unsafe impl #core::KindOf<#core::Object> for dyn #name {}
+            unsafe impl<__T: #name + ?::core::marker::Sized> #core::Includes<__T> for dyn #name {}
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Selectors: their spelling, the hidden methods named after them, and `sel!`.
+
+use std::fmt::Write;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::LitStr;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+
+use crate::paths::{Core, generated};
+
+#[derive(Clone)]
+pub(crate) struct Selector {
+    pub(crate) name: String,
+    pub(crate) span: Span,
+}
+
+impl Selector {
+    /// `first` alone if there are no arguments, and otherwise `first:` and each later label.
+    pub(crate) fn of_method(first: &Ident, parameters: &[Option<Ident>]) -> Self {
+        let mut name = first.unraw().to_string();
+        for (index, parameter) in parameters.iter().enumerate() {
+            if let Some(label) = parameter.as_ref().filter(|_| index > 0) {
+                name.push_str(label.unraw().to_string().trim_start_matches('_'));
+            }
+            name.push(':');
+        }
+        Self { name, span: first.span() }
+    }
+
+    /// A selector that `msg_send!` could spell.
+    pub(crate) fn checked(name: String, span: Span) -> syn::Result<Self> {
+        let is_keyword = |word: &str| {
+            let alone = Ident::parse_any.parse_str(word);
+            word.is_empty() || alone.is_ok_and(|ident| ident.unraw() == word)
+        };
+        let is_complete = !name.is_empty() && (name.ends_with(':') || !name.contains(':'));
+        if is_complete && !name.starts_with(':') && name.split(':').all(is_keyword) {
+            return Ok(Self { name, span });
+        }
+        let message = format!(
+            "{name:?} is not a selector; write one name, such as `speak`, or a name and a colon \
+             for each argument, such as `fetch:times:`, with no spaces"
+        );
+        Err(syn::Error::new(span, message))
+    }
+
+    pub(crate) fn arity(&self) -> usize {
+        self.name.matches(':').count()
+    }
+
+    /// The hidden method that returns the typed entry for this message.
+    pub(crate) fn entry(&self) -> Ident {
+        self.hidden("send")
+    }
+
+    /// A hidden name that no other selector has.
+    pub(crate) fn hidden(&self, purpose: &str) -> Ident {
+        let mut name = format!("__{purpose}");
+        if self.arity() == 0 {
+            let _ = write!(name, "_{}", self.name);
+        } else {
+            for keyword in self.name.split_terminator(':') {
+                let _ = write!(name, "_{}{keyword}", keyword.len());
+            }
+        }
+        Ident::new(&name, generated(self.span))
+    }
+
+    /// The hidden method that says that a class has a method with this selector's first keyword.
+    pub(crate) fn keyword_marker(&self) -> Ident {
+        let first = self.name.split(':').next().unwrap_or_default();
+        format_ident!("__named_{first}", span = generated(self.span))
+    }
+}
+
+impl ToTokens for Selector {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.name.to_tokens(tokens);
+    }
+}
+
+/// `sel!`.
+pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
+    let parse = |input: ParseStream<'_>| Ok((input.parse::<Core>()?, parse_name(input)?));
+    let (core, selector) = parse.parse2(input)?;
+    let private = core.private();
+    Ok(quote!({
+        static __SELECTOR: #private::Literal = #private::Literal::new(#selector);
+        __SELECTOR.get()
+    }))
+}
+
+fn parse_name(input: ParseStream<'_>) -> syn::Result<Selector> {
+    let span = input.span();
+    if input.peek(LitStr) {
+        return Selector::checked(input.parse::<LitStr>()?.value(), span);
+    }
+    let mut name = String::new();
+    while !input.is_empty() {
+        if input.peek(Ident::peek_any) {
+            let separator = if name.is_empty() || name.ends_with(':') { "" } else { " " };
+            let _ = write!(name, "{separator}{}", Ident::parse_any(input)?.unraw());
+        } else {
+            let _ = write!(name, "{}", input.parse::<TokenTree>()?);
+        }
+    }
+    Selector::checked(name, span)
+}

@@ -1,0 +1,280 @@
+//! `msg_send!` and `try_msg_send!`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, Token, Type, TypeFnPtr, parenthesized, token};
+
+use crate::errors::Errors;
+use crate::paths::{Core, generated, local};
+use crate::selector::Selector;
+use crate::shape::{MAX_ARGUMENTS, Shape};
+
+struct Send {
+    core: Core,
+    /// The method that ends the chain: `send` or `try_send`.
+    finish: Ident,
+    receiver: Receiver,
+    selector: Name,
+    arguments: Vec<Expr>,
+    types: Types,
+}
+
+enum Receiver {
+    Object(Expr),
+    Super(Span, Expr),
+}
+
+enum Name {
+    Written(Selector),
+    Computed(Expr),
+}
+
+/// What the sender wrote after the arguments.
+enum Types {
+    Inferred,
+    Result(Box<Type>),
+    Signature(Box<Shape>),
+}
+
+const FORM: &str = "as in `msg_send![dog, speak]` or `msg_send![dog, fetch: ball, times: 2]`";
+
+impl Parse for Send {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (core, finish) = (input.parse()?, input.parse()?);
+        let receiver = input.parse()?;
+        if input.parse::<Option<Token![,]>>()?.is_none() {
+            return Err(
+                input.error(format!("expected a comma and a selector after the receiver, {FORM}"))
+            );
+        }
+        let (selector, arguments) = parse_message(input)?;
+        if let Some(extra) = arguments.get(MAX_ARGUMENTS) {
+            return Err(syn::Error::new_spanned(
+                extra,
+                format!("a message has at most {MAX_ARGUMENTS} arguments; pass a struct"),
+            ));
+        }
+        let types = parse_types(input, arguments.len())?;
+        if !input.is_empty() {
+            return Err(input.error(format!(
+                "unexpected token; each argument follows its label and a colon, {FORM}"
+            )));
+        }
+        Ok(Self { core, finish, receiver, selector, arguments, types })
+    }
+}
+
+impl Parse for Receiver {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        if input.is_empty() {
+            return Err(input.error(format!("expected a receiver and a selector, {FORM}")));
+        }
+        if !input.peek(Token![super]) || input.peek2(Token![::]) {
+            return input.parse().map(Self::Object);
+        }
+        let keyword = input.parse::<Token![super]>()?;
+        if !input.peek(token::Paren) {
+            let message =
+                "write `super(self)` in an instance method, and `super(class)` in a class method";
+            return Err(syn::Error::new(keyword.span, message));
+        }
+        let receiver;
+        parenthesized!(receiver in input);
+        Ok(Self::Super(keyword.span, receiver.parse()?))
+    }
+}
+
+/// Takes a comma, and says whether an argument follows it.
+fn continues(input: ParseStream<'_>) -> syn::Result<bool> {
+    let comma = input.parse::<Option<Token![,]>>()?;
+    Ok(comma.is_some() && !(input.is_empty() || input.peek(Token![=>]) || input.peek(Token![;])))
+}
+
+fn parse_message(input: ParseStream<'_>) -> syn::Result<(Name, Vec<Expr>)> {
+    let mut arguments = Vec::new();
+    if input.peek(token::Paren) {
+        let selector;
+        parenthesized!(selector in input);
+        let mut more = input.parse::<Option<Token![:]>>()?.is_some();
+        while more {
+            arguments.push(input.parse()?);
+            more = continues(input)?;
+        }
+        return Ok((Name::Computed(selector.parse()?), arguments));
+    }
+
+    if !input.peek(Ident::peek_any) {
+        return Err(input.error(format!(
+            "expected a selector, {FORM}; one that is known at run time goes in parentheses"
+        )));
+    }
+    let first = Ident::parse_any(input)?;
+    let mut name = first.unraw().to_string();
+    let mut more = input.peek(Token![:]);
+    if !more && continues(input)? {
+        return Err(syn::Error::new(
+            first.span(),
+            format!("a selector with arguments needs a colon after each label, {FORM}"),
+        ));
+    }
+    while more {
+        let start = input.span();
+        if !arguments.is_empty() && input.peek(Ident::peek_any) {
+            name.push_str(&Ident::parse_any(input)?.unraw().to_string());
+        }
+        if input.peek(Token![::]) || input.parse::<Option<Token![:]>>()?.is_none() {
+            return Err(syn::Error::new(
+                start,
+                format!("this argument needs a label and a colon, {FORM}"),
+            ));
+        }
+        name.push(':');
+        arguments.push(input.parse()?);
+        more = continues(input)?;
+    }
+    Ok((Name::Written(Selector { name, span: first.span() }), arguments))
+}
+
+fn parse_types(input: ParseStream<'_>, count: usize) -> syn::Result<Types> {
+    if input.parse::<Option<Token![=>]>>()?.is_some() {
+        return input.parse().map(Types::Result);
+    }
+    if input.parse::<Option<Token![;]>>()?.is_none() {
+        return Ok(Types::Inferred);
+    }
+    if !(input.peek(Token![fn]) || input.peek(Token![for])) {
+        return Err(input
+            .error("expected a signature without the receiver, such as `fn(&str, u32) -> usize`"));
+    }
+    let written: TypeFnPtr = input.parse()?;
+    let mut errors = Errors::default();
+    if written.unsafety.is_some() || written.abi.is_some() || written.variadic.is_some() {
+        errors.at(&written, "a message's signature is a plain `fn(...) -> T`");
+    }
+    if written.inputs.len() != count {
+        let listed = written.inputs.len();
+        errors.at(&written, format!("the message has {count} argument(s), but this signature lists {listed}; leave the receiver out"));
+    }
+    let parameters = written.inputs.iter().map(|input| input.ty.clone()).collect();
+    let shape = Shape::new(
+        Shape::binder(written.lifetimes.as_ref()),
+        None,
+        parameters,
+        &written.output,
+        &mut errors,
+    );
+    errors.into_result().map(|()| Types::Signature(shape.into()))
+}
+
+pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
+    syn::parse2::<Send>(input).map(|send| send.emit())
+}
+
+impl Send {
+    fn emit(&self) -> TokenStream {
+        let (Self { arguments, .. }, private) = (self, self.core.private());
+        let (object, address, computed) = (local("object"), local("address"), local("selector"));
+        let opened = match &self.receiver {
+            Receiver::Object(receiver) => {
+                let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
+                quote!(#private::open(#borrowed, &mut #private::slot()))
+            }
+            Receiver::Super(span, receiver) => {
+                let class = Ident::new("Self", *span);
+                quote!(#private::open_super::<#class, _>(#receiver))
+            }
+        };
+        let (evaluate, name, span) = match &self.selector {
+            Name::Written(selector) => (quote!(), quote!(Literal(#selector)), selector.span),
+            Name::Computed(selector) => {
+                let core = &self.core;
+                (
+                    quote!(let #computed: #core::Sel = #selector;),
+                    quote!(Interned(#computed)),
+                    selector.span(),
+                )
+            }
+        };
+        let entry = self.entry(&object, &computed);
+        let result = if let Types::Result(ty) = &self.types {
+            quote!(#ty)
+        } else {
+            quote_spanned!(generated(span)=> _)
+        };
+        let classify = arguments
+            .iter()
+            .map(|argument| quote_spanned!(generated(argument.span())=> .classify()));
+        let finish = Ident::new(&self.finish.to_string(), generated(span));
+        let import = (!arguments.is_empty())
+            .then(|| quote!(#[allow(unused_imports)] use #private::ClassifyOwned as _;));
+        // The receiver is the scrutinee so that, if it is a temporary, the result can borrow from it.
+        quote! {
+            match #opened {
+                #private::Opened { object: #object, address: #address } => {
+                    #import
+                    #evaluate
+                    #address
+                        .message(#private::Name::#name, match #object {
+                            ::core::option::Option::Some(#object) => ::core::option::Option::Some({ #entry }),
+                            ::core::option::Option::None => ::core::option::Option::None,
+                        })
+                        .with((#(#arguments,)*))
+                        #(#classify)*
+                        .#finish::<#result>()
+                }
+            }
+        }
+    }
+
+    /// A typed `Entry`, or an `Untyped` selector.
+    fn entry(&self, object: &Ident, computed: &Ident) -> TokenStream {
+        let private = self.core.private();
+        match (&self.selector, &self.types) {
+            (_, Types::Signature(shape)) => self.written_entry(shape, object, computed),
+            (Name::Computed(_), _) => quote!(#private::Untyped(#computed)),
+            (Name::Written(selector), _) => {
+                let (entry, marker) = (selector.entry(), selector.keyword_marker());
+                let found =
+                    quote_spanned!(generated(selector.span)=> #object.#entry(), #object.#marker());
+                quote! {
+                    struct __Selector;
+                    impl #private::Named for __Selector {
+                        const NAME: &'static ::core::primitive::str = #selector;
+                    }
+                    trait __Untyped {
+                        #[inline(always)]
+                        fn #entry(&self) -> #private::Untyped<__Selector> { #private::Untyped(__Selector) }
+                        #[inline(always)]
+                        fn #marker(&self) -> #private::Unknown { #private::Unknown }
+                    }
+                    impl __Untyped for #private::End {}
+                    #private::spelled(#found)
+                }
+            }
+        }
+    }
+
+    /// A function pointer's type is the one place in an expression that can bind lifetimes.
+    fn written_entry(&self, shape: &Shape, object: &Ident, computed: &Ident) -> TokenStream {
+        let (core, private) = (&self.core, self.core.private());
+        let signature = shape.signature(core);
+        let key = match &self.selector {
+            Name::Written(selector) => {
+                quote!(const { &#private::Key::new(#selector, unsafe { #signature }) })
+            }
+            Name::Computed(_) => quote!(#computed.key(unsafe { #signature })),
+        };
+        let (receiver, others, result) = shape.explicit();
+        let entry = Shape { result, ..shape.clone() }.entry_type(core, &receiver);
+        let ties = quote!(::core::marker::PhantomData<(#(&#others (),)*)>);
+        let held = local("key");
+        quote! {
+            #private::fixed::<for<#receiver, #(#others),*> fn(&#receiver #core::Object, #private::StaticKey, #ties) -> #entry>(
+                |#object, #held, _| unsafe { #private::Entry::written(#object, #held) },
+            )(#core::ObjectType::as_object(#object), #key, ::core::marker::PhantomData)
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! The types of a message as they were written, and the constants that describe them.
+//!
+//! Soundness rests on one judgement that is made here: whether named lifetimes link the types to
+//! each other. Everything else about a type is left to the compiler.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    BoundLifetimes, GenericArgument, GenericParam, Lifetime, PathArguments, ReturnType, Type,
+    parse_quote,
+};
+
+use crate::errors::Errors;
+use crate::paths::Core;
+
+/// Mirrors `objc_core::limits::MAX_ARGUMENTS`.
+pub(crate) const MAX_ARGUMENTS: usize = 32;
+
+/// Types whose abilities `objc-core` knows. A wrong guess from the name costs only those.
+const BUILT_IN: &[&str] = &[
+    "bool", "char", "str", "String", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize",
+    "u8", "u16", "u32", "u64", "u128", "usize", "Sel", "Class", "Id",
+];
+
+#[derive(Clone)]
+pub(crate) struct Shape {
+    /// The named lifetimes, the receiver's included.
+    pub(crate) lifetimes: Vec<Lifetime>,
+    /// The receiver's lifetime, if it has a name.
+    pub(crate) receiver: Option<Lifetime>,
+    pub(crate) parameters: Vec<Type>,
+    pub(crate) result: Type,
+}
+
+impl Shape {
+    /// Checks that the types can be a message's.
+    pub(crate) fn new<'a>(
+        generics: impl IntoIterator<Item = &'a GenericParam>,
+        receiver: Option<Lifetime>,
+        parameters: Vec<Type>,
+        result: &ReturnType,
+        errors: &mut Errors,
+    ) -> Self {
+        let mut lifetimes = Vec::new();
+        for parameter in generics {
+            match parameter {
+                GenericParam::Lifetime(it) if it.bounds.is_empty() => {
+                    lifetimes.push(it.lifetime.clone())
+                }
+                GenericParam::Lifetime(it) => {
+                    errors.at(
+                        &it.bounds,
+                        "a message's lifetimes cannot have bounds; use one lifetime for both",
+                    );
+                }
+                _ => errors.at(
+                    parameter,
+                    "a message cannot be generic; take a concrete type or `&dyn Trait`, or move \
+                     the function to a plain `impl` block",
+                ),
+            }
+        }
+        let result = match result {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => (**ty).clone(),
+        };
+        let receiver = receiver.filter(|lifetime| lifetime.ident != "_");
+        let mut shape = Self { lifetimes, receiver, parameters, result };
+        shape.check(errors);
+        shape
+    }
+
+    pub(crate) fn binder(bound: Option<&BoundLifetimes>) -> impl Iterator<Item = &GenericParam> {
+        bound.into_iter().flat_map(|bound| &bound.lifetimes)
+    }
+
+    fn check(&mut self, errors: &mut Errors) {
+        if let Some(extra) = self.parameters.get(MAX_ARGUMENTS) {
+            errors.at(
+                extra,
+                format!("a message has at most {MAX_ARGUMENTS} arguments; pass a struct"),
+            );
+        }
+        if let Some(receiver) = self.receiver.as_ref().filter(|it| !self.lifetimes.contains(it)) {
+            errors.at(receiver, "a message goes to an object of any lifetime; remove this one");
+        }
+        for lifetime in &self.lifetimes {
+            let is_input = self.receiver.as_ref() == Some(lifetime) || self.uses(lifetime) > 0;
+            if !is_input && mentions(self.result.to_token_stream(), lifetime) > 0 {
+                errors.at(
+                    lifetime,
+                    "this lifetime is in no argument; write `'static` in the result instead",
+                );
+            }
+        }
+        for ty in self.parameters.iter_mut().chain([&mut self.result]) {
+            Unnameable(errors).visit_type_mut(ty);
+        }
+    }
+
+    /// How often `lifetime` stands in the parameters.
+    fn uses(&self, lifetime: &Lifetime) -> usize {
+        self.parameters.iter().map(|ty| mentions(ty.to_token_stream(), lifetime)).sum()
+    }
+
+    /// Whether the named lifetimes say more than elided ones could.
+    fn is_linked(&self) -> bool {
+        self.lifetimes.iter().any(|lifetime| match self.uses(lifetime) {
+            0 => false,
+            1 => {
+                self.receiver.as_ref() == Some(lifetime)
+                    || mentions(self.result.to_token_stream(), lifetime) > 0
+            }
+            _ => true,
+        })
+    }
+
+    /// The receiver's lifetime, the other named ones, and the result with its elided ones filled in.
+    pub(crate) fn explicit(&self) -> (Lifetime, Vec<&Lifetime>, Type) {
+        let receiver = self
+            .receiver
+            .clone()
+            .unwrap_or_else(|| Lifetime::new("'__receiver", Span::call_site()));
+        let others = self.lifetimes.iter().filter(|&it| *it != receiver).collect();
+        let mut result = self.result.clone();
+        Elided(&receiver).visit_type_mut(&mut result);
+        (receiver, others, result)
+    }
+
+    /// `ty` for use in an expression, where elided lifetimes are inferred to be `'static` too.
+    pub(crate) fn erased(&self, ty: &Type) -> TokenStream {
+        map_idents(ty.to_token_stream(), &|ident, is_lifetime| {
+            let is_named =
+                is_lifetime && self.lifetimes.iter().any(|it| unraw_eq(&it.ident, ident));
+            is_named.then(|| Ident::new("static", ident.span()).into_token_stream())
+        })
+    }
+
+    fn kind(&self, private: &TokenStream, ty: &Type) -> TokenStream {
+        let named = self.lifetimes.iter().filter(|it| mentions(ty.to_token_stream(), it) > 0);
+        let erased = self.erased(ty);
+        let reborrows = is_short_reference(ty);
+        quote!(#private::Written<for<#(#named),*> fn(#ty), #erased, #reborrows>)
+    }
+
+    /// The `&'static Signature`, as an expression that needs an `unsafe` block.
+    pub(crate) fn signature(&self, core: &Core) -> TokenStream {
+        let private = core.private();
+        let kinds = self.parameters.iter().map(|ty| self.kind(&private, ty));
+        let kinds = kinds.fold(quote!(()), |before, kind| quote!((#before, #kind)));
+        let result = self.kind(&private, &self.result);
+        if !self.is_linked() {
+            return quote!(#private::signature::<#kinds, #result>());
+        }
+        let ((receiver, others, output), parameters) = (self.explicit(), &self.parameters);
+        let whole =
+            quote!(for<#receiver, #(#others),*> fn(&#receiver (), #(#parameters),*) -> #output);
+        quote!(#private::linked_signature::<#kinds, #result, #whole>())
+    }
+
+    /// The type of the typed entry, in a function whose elision gives the result its lifetimes.
+    pub(crate) fn entry_type(&self, core: &Core, receiver: impl ToTokens) -> TokenStream {
+        let (private, Self { parameters, result, .. }) = (core.private(), self);
+        quote!(#private::Entry<#receiver, fn((#(#parameters,)*)), #result>)
+    }
+
+    /// Adds each type whose abilities are worth asking about, once.
+    pub(crate) fn collect_probed(&self, probed: &mut Vec<TokenStream>) {
+        for mut ty in self.parameters.iter().chain([&self.result]) {
+            loop {
+                while let Type::Reference(reference) = bare(ty) {
+                    ty = &reference.elem;
+                }
+                let erased = self.erased(ty);
+                let text = erased.to_string();
+                if !is_built_in(ty) && !probed.iter().any(|known| known.to_string() == text) {
+                    probed.push(erased);
+                }
+                let Some(inner) = option_of(ty) else { break };
+                ty = inner;
+            }
+        }
+    }
+}
+
+fn is_built_in(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Path(ty) => ty
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| BUILT_IN.iter().any(|name| last.ident == name)),
+        Type::Tuple(tuple) => tuple.elems.is_empty(),
+        Type::TraitObject(_) => true,
+        _ => false,
+    }
+}
+
+/// `ty` without parentheses, or the invisible ones around a macro's argument.
+pub(crate) fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The `T` of a type that is spelled `Wrapper<T>`.
+pub(crate) fn argument_of<'a>(wrapper: &str, ty: &'a Type) -> Option<&'a Type> {
+    let Type::Path(ty) = bare(ty) else { return None };
+    let last = ty.path.segments.last().filter(|last| last.ident == wrapper)?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(argument) if arguments.args.len() == 1 => Some(argument),
+        _ => None,
+    }
+}
+
+fn option_of(ty: &Type) -> Option<&Type> {
+    argument_of("Option", ty)
+}
+
+fn is_short_reference(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Reference(it) if it.lifetime.as_ref().is_none_or(|it| it.ident != "static"))
+}
+
+fn mentions(tokens: TokenStream, lifetime: &Lifetime) -> usize {
+    let count = std::cell::Cell::new(0);
+    map_idents(tokens, &|ident, is_lifetime| {
+        count.set(count.get() + usize::from(is_lifetime && unraw_eq(ident, &lifetime.ident)));
+        None
+    });
+    count.get()
+}
+
+fn unraw_eq(a: &Ident, b: &Ident) -> bool {
+    use syn::ext::IdentExt;
+    a.unraw() == b.unraw()
+}
+
+/// Replaces each `Self` with `ty`, for use outside its `impl`.
+pub(crate) fn without_self(tokens: impl ToTokens, ty: &impl ToTokens) -> TokenStream {
+    map_idents(tokens.into_token_stream(), &|ident, _| {
+        (ident == "Self").then(|| ty.to_token_stream())
+    })
+}
+
+/// Replaces the identifiers for which `replace` has something. Its flag says "in a lifetime".
+fn map_idents(
+    tokens: TokenStream,
+    replace: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
+) -> TokenStream {
+    let mut is_lifetime = false;
+    let map = |token: TokenTree| {
+        let after_quote = is_lifetime;
+        is_lifetime = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match token {
+            TokenTree::Ident(ident) => {
+                replace(&ident, after_quote).unwrap_or_else(|| ident.into_token_stream())
+            }
+            TokenTree::Group(group) => {
+                regroup(&group, map_idents(group.stream(), replace)).into_token_stream()
+            }
+            other => other.into(),
+        }
+    };
+    tokens.into_iter().map(map).collect()
+}
+
+/// `group`'s delimiters and span around other tokens.
+pub(crate) fn regroup(group: &Group, tokens: TokenStream) -> Group {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new
+}
+
+/// Reports the types that cannot be written down twice and mean the same.
+struct Unnameable<'a>(&'a mut Errors);
+
+impl VisitMut for Unnameable<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        let message = match ty {
+            Type::ImplTrait(_) => {
+                "a message cannot use `impl Trait`; use `&dyn Trait` or `Box<dyn Trait>`"
+            }
+            Type::Infer(_) => "a message's types must be written out",
+            Type::Never(_) => "a message cannot return `!`; use `std::convert::Infallible`",
+            Type::Macro(_) => {
+                "a message's types cannot be macro calls; name this one with a type alias"
+            }
+            _ => return visit_mut::visit_type_mut(self, ty),
+        };
+        self.0.at(ty, message);
+    }
+
+    fn visit_expr_macro_mut(&mut self, call: &mut syn::ExprMacro) {
+        self.0
+            .at(call, "a message's types cannot contain macro calls; name this type with an alias");
+    }
+}
+
+/// Gives elided lifetimes a name.
+struct Elided<'a>(&'a Lifetime);
+
+impl VisitMut for Elided<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert_with(|| self.0.clone());
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = self.0.clone();
+        }
+    }
+
+    // These have an elision of their own.
+    fn visit_type_fn_ptr_mut(&mut self, _: &mut syn::TypeFnPtr) {}
+    fn visit_parenthesized_generic_arguments_mut(
+        &mut self,
+        _: &mut syn::ParenthesizedGenericArguments,
+    ) {
+    }
+}
