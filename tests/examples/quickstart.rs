@@ -1,0 +1,15 @@
+#[test]
+fn prints_each_step() {
+    let expected = "\
+Rex: woof...
+Rex fetches the ball 2 times
+Fido: woof...
+Dog is an animal
+-[Dog fetch:times:]: the method is `fn(&str, u32) -> String`, but the message is \
+`fn(&str, i32) -> String`; give argument 1 its type: write `2u32` for a bare `2`
+Rex: grr
+REX: GRR
+Rex: grr
+";
+    assert_eq!(crate::run("quickstart"), expected);
+}
