@@ -5,6 +5,17 @@
 // The macros name this crate by its absolute path, here too.
 extern crate self as objc_core;
 
+/// Implements `Debug` as `Display`, so that `unwrap` and a `main` that fails print the advice.
+macro_rules! debug_as_display {
+    ($($error:ty),*) => {$(
+        impl std::fmt::Debug for $error {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    )*};
+}
+
 // The layers, from the bottom up.
 mod change;
 mod class;
@@ -18,6 +29,8 @@ mod value;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+mod services;
+
 pub mod limits;
 mod macros;
 
@@ -46,6 +59,13 @@ pub use crate::send::error::{ArgumentError, SendError, SendErrorKind};
 pub use crate::send::hooks::{Forward, Resolve};
 pub use crate::send::invocation::{Invocation, InvocationTarget};
 pub use crate::send::perform::OwnedArguments;
+pub use crate::services::associated::AssociatedKey;
+pub use crate::services::call::CallError;
+pub use crate::services::coding::KeyError;
+pub use crate::services::hierarchy::Hierarchy;
+pub use crate::services::key::{Key, Observable};
+pub use crate::services::observe::{Change, Observation};
+pub use crate::services::property::Property;
 pub use crate::types::selector::Sel;
 pub use crate::types::signature::Signature;
 pub use crate::types::source::{Source, Visibility};
@@ -58,9 +78,9 @@ pub use crate::value::{Opaque, Value};
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Class, ClassBuilder, Forward, Id, Imp, Invocation, Ivar, KeptInvocation, ObjcClass, Object,
-        ObjectType, Protocol, Proxy, Resolve, Sel, SendError, Value, Weak, current_selector, imp,
-        msg_send, objc_category, objc_class, objc_methods, objc_protocol, original, sel,
-        try_msg_send,
+        AssociatedKey, Class, ClassBuilder, Forward, Id, Imp, Invocation, Ivar, KeptInvocation,
+        ObjcClass, Object, ObjectType, Protocol, Proxy, Resolve, Sel, SendError, Value, Weak,
+        current_selector, imp, key, msg_send, objc_category, objc_class, objc_methods,
+        objc_protocol, original, sel, try_msg_send,
     };
 }

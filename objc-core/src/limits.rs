@@ -10,5 +10,8 @@ pub const MAX_DEPTH: usize = 1024;
 /// resolvers nest on one thread.
 pub const MAX_HOPS: usize = 200;
 
+/// The most keys in a key path.
+pub const MAX_KEY_PATH: usize = 256;
+
 /// The most strong handles to one object. One more panics.
 pub const MAX_HANDLES: u32 = crate::sync::counts::MAX_STRONG;

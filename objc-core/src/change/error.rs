@@ -1,7 +1,6 @@
 //! Why a method could not be changed.
 
 use crate::class::Class;
-use crate::class::error::debug_as_display;
 use crate::object::header::DETACHED_ADVICE;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -30,7 +29,7 @@ pub enum MethodError {
     #[error(
         "{} does not exist; {}",
         class.label(selector),
-        class.advice_on(selector.name()).unwrap_or_else(|| "add it with `add_method` first".into())
+        class.advice_on(*selector).unwrap_or_else(|| "add it with `add_method` first".into())
     )]
     NotFound {
         /// The class.

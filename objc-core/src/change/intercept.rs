@@ -22,6 +22,7 @@ use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
 use crate::send::chain::OWN_INTERCEPTORS;
 use crate::types::selector::Sel;
+use crate::types::source::Source;
 
 /// Ends an interception when dropped. Guards may be dropped in any order, on any thread.
 ///
@@ -78,6 +79,7 @@ impl Class {
     ///
     /// # Errors
     /// If there is no such method, or `imp` has the wrong signature or was written for another class.
+    #[track_caller]
     pub fn intercept(self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.intercept_on(None, selector, imp)
     }
@@ -87,6 +89,7 @@ impl Class {
     ///
     /// # Errors
     /// As [`intercept`](Self::intercept).
+    #[track_caller]
     pub fn intercept_on_this_thread(
         self,
         selector: Sel,
@@ -95,6 +98,17 @@ impl Class {
         self.intercept_on(Some(thread::current().id()), selector, imp)
     }
 
+    /// Where each interception of `selector` on this very class was made, in the order they run.
+    pub fn interceptions(self, selector: Sel) -> Vec<Source> {
+        let runtime = runtime::lock();
+        let slot = runtime[self].methods.get(&selector);
+        slot.into_iter()
+            .flat_map(|slot| slot.interceptors.iter().rev())
+            .map(|it| it.source)
+            .collect()
+    }
+
+    #[track_caller]
     fn intercept_on(
         self,
         thread: Option<ThreadId>,
@@ -104,7 +118,12 @@ impl Class {
         self.isa().resolve(selector);
         let mut runtime = runtime::lock();
         let id = runtime.admit(self, selector, &imp)?;
-        runtime.slot_for(self, selector, &imp).interceptors.push(Interceptor { id, thread, imp });
+        runtime.slot_for(self, selector, &imp).interceptors.push(Interceptor {
+            id,
+            thread,
+            imp,
+            source: Source::caller(),
+        });
         runtime.refresh(self, selector);
         Ok(Interception { site: Site::Class(self), selector, id })
     }
@@ -117,12 +136,13 @@ impl Object {
     ///
     /// # Errors
     /// As [`Class::intercept`], or if the value is not inside an [`Id`](crate::Id).
+    #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
         let (own, site) = (self.attach(&OWN_INTERCEPTORS, ArcSwap::default), self.to_weak());
         let mut runtime = runtime::lock();
         let id = runtime.admit(self.class(), selector, &imp)?;
-        let added = (selector, Interceptor { id, thread: None, imp });
+        let added = (selector, Interceptor { id, thread: None, imp, source: Source::caller() });
         own.store(Arc::new(own.load().iter().cloned().chain([added]).collect()));
         runtime.point_at(self, self.class());
         Ok(Interception { site: Site::Object(site), selector, id })

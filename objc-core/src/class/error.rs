@@ -121,18 +121,6 @@ pub enum ClassError {
     Method(Box<MethodError>),
 }
 
-/// Implements `Debug` as `Display`, so that `unwrap` and a `main` that fails print the advice.
-macro_rules! debug_as_display {
-    ($($error:ty),*) => {$(
-        impl std::fmt::Debug for $error {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                std::fmt::Display::fmt(self, f)
-            }
-        }
-    )*};
-}
-pub(crate) use debug_as_display;
-
 debug_as_display!(LoadError, ClassError);
 
 /// Runs user code that must not unwind into the runtime, and returns what its panic said.

@@ -13,7 +13,7 @@ use super::imp::Imp;
 use super::runtime::Runtime;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
-use crate::types::source::Visibility;
+use crate::types::source::{Source, Visibility};
 
 pub(crate) type MethodTable = HashMap<Sel, Slot>;
 
@@ -34,6 +34,7 @@ pub(crate) struct Interceptor {
     /// The one thread that it applies to, if not all.
     pub(crate) thread: Option<ThreadId>,
     pub(crate) imp: Imp,
+    pub(crate) source: Source,
 }
 
 impl Slot {

@@ -3,7 +3,7 @@
 use std::{fmt, ptr};
 
 use super::fast::Target;
-use crate::class::error::{ClassError, debug_as_display};
+use crate::class::error::ClassError;
 use crate::class::imp::Needs;
 use crate::class::{Class, runtime};
 use crate::limits::MAX_HOPS;
@@ -139,7 +139,7 @@ impl SendError {
         let Failure { class, address, selector, .. } = *self.0;
         let receiver = if class.is_some_and(Class::is_metaclass) { "class" } else { "instance" };
         write!(f, "unrecognized selector sent to {receiver} {address:#x}")?;
-        match class.and_then(|class| class.advice_on(selector.name())) {
+        match class.and_then(|class| class.advice_on(selector)) {
             Some(advice) => write!(f, "; {advice}"),
             None => f.write_str(
                 "; if a category in another crate defines it, add `use that_crate as _;`, or the \
@@ -150,18 +150,26 @@ impl SendError {
 }
 
 impl Class {
-    /// What someone who sent `name` in vain to an instance of this class probably meant.
-    pub(crate) fn advice_on(self, name: &str) -> Option<String> {
-        let runtime = runtime::lock();
-        let names = |class| runtime.selectors(class).map(Sel::name);
-        let other_side = if self.is_metaclass() { self.instance_side() } else { self.metaclass() };
-        match nearest(name, names(self).filter(|&candidate| candidate != name)) {
-            _ if names(other_side).any(|it| it == name) && !names(self).any(|it| it == name) => {
-                let receiver = if self.is_metaclass() { "an instance" } else { "the class" };
-                Some(format!("{} exists, so send it to {receiver}", other_side.label(name)))
-            }
-            nearest => nearest.map(|nearest| format!("did you mean `{nearest}`?")),
+    /// The selector of an instance method that `name` is most likely a slip for, if any is close.
+    pub fn nearest_selector(self, name: &str) -> Option<Sel> {
+        let selectors: Vec<_> = runtime::lock().selectors(self).map(Sel::name).collect();
+        nearest(name, selectors.into_iter().filter(|&other| other != name)).map(Sel::intern)
+    }
+
+    /// What someone who sent `selector` in vain to an instance of this class probably meant.
+    pub(crate) fn advice_on(self, selector: Sel) -> Option<String> {
+        let (other_side, receiver) = match self.is_metaclass() {
+            true => (self.instance_side(), "an instance"),
+            false => (self.metaclass(), "the class"),
+        };
+        let has = |class: Class| class.isa().responder(selector).key().is_some();
+        if has(other_side) && !has(self) {
+            return Some(format!(
+                "{} exists, so send it to {receiver}",
+                other_side.label(selector)
+            ));
         }
+        self.nearest_selector(selector.name()).map(|nearest| format!("did you mean `{nearest}`?"))
     }
 }
 

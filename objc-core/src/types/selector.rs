@@ -3,12 +3,28 @@
 use std::sync::OnceLock;
 use std::{cmp, fmt, ptr};
 
+use parking_lot::Mutex;
+
 use super::signature::{Key, Signature};
 use crate::sync::list::List;
 use crate::sync::names::{Named, Registry};
 use crate::sync::static_ref::Identity;
 
 static SELECTORS: Registry<&'static str, Interned> = Registry::new();
+
+static KEYWORDS: Registry<&'static str, Keyword> = Registry::new();
+
+/// The selectors with arguments that start with one keyword.
+struct Keyword {
+    name: &'static str,
+    selectors: Mutex<Vec<Sel>>,
+}
+
+impl Named for Keyword {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+}
 
 struct Interned {
     name: &'static str,
@@ -68,7 +84,27 @@ impl Sel {
     }
 
     pub(crate) fn intern(name: &'static str) -> Self {
-        Self(Identity::new(SELECTORS.get_or_insert(name, || Interned { name, keys: List::new() })))
+        let mut is_new = false;
+        let selector = Self(Identity::new(SELECTORS.get_or_insert(name, || {
+            is_new = true;
+            Interned { name, keys: List::new() }
+        })));
+        if let Some((name, _)) = name.split_once(':').filter(|_| is_new) {
+            let keyword =
+                KEYWORDS.get_or_insert(name, || Keyword { name, selectors: Mutex::default() });
+            keyword.selectors.lock().push(selector);
+        }
+        selector
+    }
+
+    /// The known selectors with arguments whose first keyword is `keyword`, by name. For `fetch`
+    /// these may be `fetch:` and `fetch:times:`. Interns nothing.
+    pub fn with_keyword(keyword: &str) -> Vec<Self> {
+        crate::class::startup::attach_linked();
+        let mut selectors =
+            KEYWORDS.find(keyword).map_or(Vec::new(), |it| it.selectors.lock().clone());
+        selectors.sort_unstable();
+        selectors
     }
 
     /// The selector's name.

@@ -2,7 +2,6 @@
 //!
 //! `Probe::<T>::COPY` is the inherent constant if `T: Copy`, and otherwise the one in [`Fallback`].
 //! That choice is made only for concrete types, which is why the macros spell each probe out.
-#![allow(unsafe_code)]
 
 use std::any::TypeId;
 use std::borrow::Borrow;
@@ -61,6 +60,10 @@ pub(super) fn argument<T: 'static>(value: T, by_reference: bool) -> Argument<'st
     if by_reference { Argument::lent::<T>(value) } else { Argument::new(value) }
 }
 
+/// Proof that the type with this id is `Copy`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct IsCopy(pub(super) TypeId);
+
 type Parse = fn(&str) -> Result<Value, String>;
 type Show = fn(&Opaque) -> Option<&dyn Debug>;
 
@@ -68,7 +71,7 @@ type Show = fn(&Opaque) -> Option<&dyn Debug>;
 pub struct Abilities {
     /// The ids of `T` and of `&T`.
     pub(super) ids: [TypeId; 2],
-    pub(super) copy: bool,
+    pub(super) copy: Option<IsCopy>,
     pub(super) default: Option<fn() -> Argument<'static>>,
     /// For `T` and for `&T`.
     pub(super) carriers: [Option<Carrier>; 2],
@@ -78,10 +81,9 @@ pub struct Abilities {
 }
 
 impl Abilities {
-    /// # Safety
-    /// `copy` is true only if `T: Copy`.
-    pub const unsafe fn new<T: ?Sized + 'static>(
-        copy: bool,
+    /// Each part is checked against its type where it is used, so a wrong one does no harm.
+    pub const fn new<T: ?Sized + 'static>(
+        copy: Option<IsCopy>,
         default: Option<fn() -> Argument<'static>>,
         carriers: [Option<Carrier>; 2],
         natural: Option<Natural>,
@@ -109,13 +111,14 @@ macro_rules! __abilities {
     ($ty:ty, $natural:expr) => {{
         #[allow(unused_imports)]
         use $crate::__private::{Fallback as _, Probe as __Probe};
-        let natural = $natural;
-        let carriers = [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE];
-        let (copy, default) = (<__Probe<$ty>>::COPY, <__Probe<$ty>>::DEFAULT);
-        let (parse, debug) = (<__Probe<$ty>>::PARSE, <__Probe<$ty>>::DEBUG);
-        let new = $crate::__private::Abilities::new::<$ty>;
-        // SAFETY: the probe says whether the type is `Copy`.
-        unsafe { new(copy, default, carriers, natural, parse, debug) }
+        $crate::__private::Abilities::new::<$ty>(
+            <__Probe<$ty>>::COPY,
+            <__Probe<$ty>>::DEFAULT,
+            [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE],
+            $natural,
+            <__Probe<$ty>>::PARSE,
+            <__Probe<$ty>>::DEBUG,
+        )
     }};
 }
 
@@ -125,7 +128,7 @@ pub struct Probe<T: ?Sized>(PhantomData<T>);
 /// The answers for a type that lacks the trait in question.
 #[allow(missing_docs)]
 pub trait Fallback {
-    const COPY: bool = false;
+    const COPY: Option<IsCopy> = None;
     const DEFAULT: Option<fn() -> Argument<'static>> = None;
     const BY_VALUE: Option<Carrier> = None;
     const BY_REFERENCE: Option<Carrier> = None;
@@ -150,7 +153,7 @@ macro_rules! probes {
 }
 
 probes! {
-    [T: Copy] T { COPY: bool = true }
+    [T: Copy + 'static] T { COPY: Option<IsCopy> = Some(IsCopy(TypeId::of::<fn(T)>())) }
     [T: Default + 'static] T { DEFAULT: Option<fn() -> Argument<'static>> = Some(|| Argument::new(T::default())) }
     [T: Clone + Send + Sync + 'static] T { BY_VALUE: Option<Carrier> = Some(Carrier::by_value::<T>()) }
     [T: ToOwned<Owned: Send + Sync> + ?Sized + 'static] T {

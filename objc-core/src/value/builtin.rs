@@ -1,5 +1,4 @@
 //! The types for which [`Value`] has forms of its own. Numbers convert only where nothing is lost.
-#![allow(unsafe_code, reason = "`__abilities!` vouches for its own probe")]
 
 use std::any::TypeId;
 
@@ -130,7 +129,7 @@ static OTHERS: &[Abilities] = &[
     __abilities!(&'static str, Some(Natural { write: |_, _| None, ..STR })),
     Abilities {
         ids: [TypeId::of::<fn(Option<&str>)>(); 2],
-        copy: false,
+        copy: None,
         default: None,
         carriers: [Some(MAYBE_STR_CARRIER), None],
         natural: Some(MAYBE_STR),

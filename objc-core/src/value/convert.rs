@@ -2,8 +2,7 @@
 
 use super::Opaque;
 use super::Value;
-use super::abilities::{Abilities, Carrier};
-use crate::class::error::debug_as_display;
+use super::abilities::{Abilities, Carrier, IsCopy};
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
 use crate::types::ty::Type;
@@ -55,8 +54,7 @@ impl Type {
 
     #[inline]
     pub(crate) fn is_copy(&'static self) -> bool {
-        self.abilities_by_form()
-            .is_some_and(|(abilities, by_reference)| abilities.copy && !by_reference)
+        self.abilities().is_some_and(|abilities| abilities.copy == Some(IsCopy(self.id)))
     }
 
     /// What a send to nil returns as this type, if that is known.
@@ -138,21 +136,5 @@ impl Value {
         };
         let argument = special().or_else(natural).filter(|argument| argument.ty() == wanted);
         argument.ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
-    }
-
-    /// This value as an argument of its most usual type, for a message whose types are not known:
-    /// `i64`, `f64`, `&str`, `bool` or `Option<Id<Object>>`.
-    ///
-    /// # Errors
-    /// If it is an integer beyond `i64`, or of a type that no method declares.
-    pub fn to_plain_argument(&self) -> Result<Argument<'_>, ValueError> {
-        self.to_argument(match self {
-            Self::Nil | Self::Object(_) => Type::of::<Option<crate::Id<crate::Object>>>(),
-            Self::Bool(_) => Type::of::<bool>(),
-            Self::Int(_) => Type::of::<i64>(),
-            Self::Float(_) => Type::of::<f64>(),
-            Self::Text(_) => Type::reference::<str>(),
-            Self::Other(opaque) => opaque.ty,
-        })
     }
 }

@@ -1,0 +1,143 @@
+//! The notices of one key of one object.
+//!
+//! A channel exists while it has subscribers, and for that long it intercepts the key's setter on
+//! its object. Nothing here is locked while a getter, a setter or a subscriber runs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::convert::Infallible;
+use std::sync::{self, Arc};
+
+use smallvec::SmallVec;
+
+use super::coding::setter;
+use crate::{AttachmentKey, Class, Imp, Interception, Ivar, Object, objc_methods, try_msg_send};
+
+static CHANNELS: AttachmentKey<Ivar<HashMap<String, sync::Weak<Channel>>>> = AttachmentKey::new();
+
+pub(super) trait Subscriber: Send + Sync {
+    /// Called before a change. The result is called after it.
+    fn will_change(self: Arc<Self>) -> Option<Box<dyn FnOnce()>>;
+}
+
+/// By the order in which they were added. A notice in progress keeps the map that it began with.
+#[derive(Default)]
+struct Subscribers(Ivar<Arc<BTreeMap<u64, sync::Weak<dyn Subscriber>>>>);
+
+impl Subscribers {
+    /// Runs `change`, and unless that fails, tells each subscriber.
+    fn around<R, E>(&self, change: impl FnOnce() -> Result<R, E>) -> Result<R, E> {
+        let subscribers = self.0.get();
+        let pending: SmallVec<[_; 4]> =
+            subscribers.values().filter_map(|it| it.upgrade()?.will_change()).collect();
+        let result = change()?;
+        pending.into_iter().for_each(|did_change| did_change());
+        Ok(result)
+    }
+}
+
+struct Channel {
+    subscribers: Arc<Subscribers>,
+    /// `None` if the key has no setter, or its class sends the notices itself.
+    setter: Option<Interception>,
+}
+
+impl Channel {
+    fn find(object: &Object, key: &str) -> Option<Arc<Self>> {
+        object.attachment(&CHANNELS)?.with(|channels| channels.get(key)?.upgrade())
+    }
+
+    fn open(object: &Object, key: &str) -> Arc<Self> {
+        let subscribers = Arc::<Subscribers>::default();
+        let intercept = || {
+            let (class, selector, subscribers) =
+                (object.class(), setter(key)?, Arc::clone(&subscribers));
+            let notify = Imp::around(class.method_signature(selector)?, move |message| {
+                let Ok(done) = subscribers.around(|| Ok::<_, Infallible>(message.proceed()));
+                done
+            });
+            object.intercept(selector, notify).ok()
+        };
+        let setter = is_automatic(object, key).then(intercept).flatten();
+        let new = Arc::new(Self { subscribers, setter });
+        // Another thread may have opened one meanwhile. Then this one ends, having told nobody.
+        object.attach(&CHANNELS, Ivar::default).update(|channels| {
+            if channels.len() == channels.capacity() {
+                channels.retain(|_, channel| channel.strong_count() > 0);
+            }
+            let known = channels.entry(key.to_owned()).or_default();
+            known.upgrade().unwrap_or_else(|| {
+                *known = Arc::downgrade(&new);
+                Arc::clone(&new)
+            })
+        })
+    }
+}
+
+/// The class that answers for `object`'s keys.
+pub(super) fn class_of(object: &Object) -> Class {
+    object.as_class().unwrap_or_else(|| object.class())
+}
+
+fn is_automatic(object: &Object, key: &str) -> bool {
+    try_msg_send![class_of(object), notifies_automatically: key].unwrap_or(true)
+}
+
+/// A subscriber's place in a channel, given up when dropped.
+pub(super) struct Subscription {
+    channel: Arc<Channel>,
+    order: u64,
+}
+
+impl Subscription {
+    pub(super) fn new(
+        object: &Object,
+        key: &str,
+        order: u64,
+        subscriber: sync::Weak<dyn Subscriber>,
+    ) -> Self {
+        let channel = Channel::find(object, key).unwrap_or_else(|| Channel::open(object, key));
+        channel.subscribers.0.update(|all| Arc::make_mut(all).insert(order, subscriber));
+        Self { channel, order }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.channel.subscribers.0.update(|all| Arc::make_mut(all).remove(&self.order));
+    }
+}
+
+#[objc_methods]
+impl Object {
+    /// Override this to say no for keys whose setters call [`changing`](Self::changing) themselves.
+    #[doc(alias = "automaticallyNotifiesObserversForKey")]
+    #[class_method]
+    pub fn notifies_automatically(_class: Class, _key: &str) -> bool {
+        true
+    }
+}
+
+impl Object {
+    /// Runs `change`, and tells the observers of `key` about it: a manual notice, for a value that
+    /// changes other than through its setter. Costs next to nothing when nobody observes.
+    #[doc(alias("willChangeValueForKey", "didChangeValueForKey"))]
+    pub fn changing<R>(&self, key: &str, change: impl FnOnce() -> R) -> R {
+        let Some(channel) = Channel::find(self, key) else { return change() };
+        let Ok(result) = channel.subscribers.around(|| Ok::<_, Infallible>(change()));
+        result
+    }
+
+    /// The automatic notice for a key that is set without a public setter, unless `change` fails.
+    pub(super) fn try_changing<E>(
+        &self,
+        key: &str,
+        change: impl FnOnce() -> Result<(), E>,
+    ) -> Result<(), E> {
+        match Channel::find(self, key)
+            .filter(|channel| channel.setter.is_none() && is_automatic(self, key))
+        {
+            Some(channel) => channel.subscribers.around(change),
+            None => change(),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What can be observed: a typed key, or a key path in a string.
+
+use std::fmt;
+
+use crate::{Class, KeyError, ObjcClass, Object, Value};
+
+/// A property of the class `C` whose getter returns a `T`. Make one with [`key!`](crate::key).
+pub struct Key<C, T> {
+    name: &'static str,
+    get: fn(&C) -> T,
+}
+
+/// The typed [`Key`] of a property: `key!(Player.health)`.
+///
+/// The getter may be inherited or come from a category, and must be visible here.
+#[macro_export]
+macro_rules! key {
+    ($($class:ident)::+ . $getter:ident) => {
+        $crate::Key::new(::core::stringify!($getter), |object: &$($class)::+| object.$getter())
+    };
+}
+
+impl<C, T> Key<C, T> {
+    /// The key `name`, whose value `get` reads. [`key!`](crate::key) writes both for you.
+    pub const fn new(name: &'static str, get: fn(&C) -> T) -> Self {
+        let name = if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name };
+        Self { name, get }
+    }
+
+    /// The key as a string.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+impl<C, T> Clone for Key<C, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C, T> Copy for Key<C, T> {}
+
+impl<C, T> fmt::Debug for Key<C, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Key({})", self.name)
+    }
+}
+
+/// What [`Object::observe`] takes: a [`Key`], which gives typed values, or a key path in a string,
+/// which gives [`Value`]s.
+pub trait Observable {
+    /// The type of the old and new values.
+    type Value: 'static;
+
+    /// The key path, and how to read its value from the observed object.
+    fn into_parts(
+        self,
+    ) -> (String, impl Fn(&Object) -> Result<Self::Value, KeyError> + Send + Sync + 'static);
+
+    /// The same key, with `()` for its values, so that its getter is not called on each change.
+    fn without_values(self) -> impl Observable<Value = ()>
+    where
+        Self: Sized,
+    {
+        Unread(self.into_parts().0)
+    }
+}
+
+impl<C: ObjcClass, T: 'static> Observable for Key<C, T> {
+    type Value = T;
+
+    fn into_parts(
+        self,
+    ) -> (String, impl Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static) {
+        let wrong_class =
+            move || KeyError::WrongClass { key: self.name, expected: Class::of::<C>() };
+        let read =
+            move |object: &Object| object.downcast_ref().map(self.get).ok_or_else(wrong_class);
+        (self.name.to_owned(), read)
+    }
+}
+
+impl Observable for &str {
+    type Value = Value;
+
+    fn into_parts(
+        self,
+    ) -> (String, impl Fn(&Object) -> Result<Value, KeyError> + Send + Sync + 'static) {
+        let path = self.to_owned();
+        (path.clone(), move |object: &Object| object.value_for_key_path(&path))
+    }
+}
+
+struct Unread(String);
+
+impl Observable for Unread {
+    type Value = ();
+
+    fn into_parts(
+        self,
+    ) -> (String, impl Fn(&Object) -> Result<(), KeyError> + Send + Sync + 'static) {
+        (self.0, |_: &Object| Ok(()))
+    }
+}

@@ -1,0 +1,271 @@
+//! Key-value observing.
+//!
+//! An observer subscribes to the [channel](super::channel) of every key that its value depends on:
+//! those along its path, and those that they name in `keys_affecting`. Where that involves other
+//! objects, it works the set out again after each change.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+
+use super::channel::{Subscriber, Subscription, class_of};
+use super::coding::keys;
+use crate::{
+    AttachmentKey, Class, Id, Ivar, KeyError, Object, ObjectType, Observable, Weak, objc_methods,
+    try_msg_send,
+};
+
+/// The observations that last as long as their object.
+static KEPT: AttachmentKey<Ivar<Vec<Observation>>> = AttachmentKey::new();
+
+/// What an observer is told.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Change<'a, T> {
+    /// The observed object.
+    pub object: &'a Object,
+    /// The observed key path.
+    pub path: &'a str,
+    /// The value just before the change; `None` in the initial notice.
+    pub old: Option<T>,
+    /// The value now.
+    pub new: T,
+}
+
+/// Ends an observer when dropped. It does not keep the object alive, and either may go first.
+#[must_use = "the observer ends when its guard is dropped; call `forever` to keep it"]
+pub struct Observation {
+    state: Arc<State>,
+    /// The one lasting reference to the observer.
+    observer: Arc<dyn Subscriber>,
+}
+
+/// The part of an observer that does not depend on its types.
+struct State {
+    object: Weak<Object>,
+    path: String,
+    order: u64,
+    active: AtomicBool,
+    /// Whether the sources include a step to another object, and so can change.
+    wanders: AtomicBool,
+    /// How many requests to follow are waiting for the one thread that is following.
+    requests: AtomicUsize,
+    subscriptions: Ivar<HashMap<Source, Subscription>>,
+}
+
+/// A key of an object.
+type Source = (Weak<Object>, String);
+
+struct Observer<R, F> {
+    state: Arc<State>,
+    read: R,
+    notify: F,
+}
+
+impl<T: 'static, R, F> Subscriber for Observer<R, F>
+where
+    R: Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static,
+    F: Fn(Change<'_, T>) + Send + Sync + 'static,
+{
+    fn will_change(self: Arc<Self>) -> Option<Box<dyn FnOnce()>> {
+        let object = self.state.object.upgrade()?;
+        let old = (self.read)(&object).ok();
+        Some(Box::new(move || {
+            if self.state.wanders.load(Relaxed) {
+                self.state.follow(&object, &(Arc::clone(&self) as _));
+            }
+            if self.state.active.load(Acquire)
+                && let Ok(new) = (self.read)(&object)
+            {
+                (self.notify)(Change { object: &object, path: &self.state.path, old, new });
+            }
+        }))
+    }
+}
+
+impl State {
+    /// Subscribes to the current sources, and to no others. If another call is at it already, on
+    /// any thread, that one goes round once more instead.
+    fn follow(&self, object: &Object, observer: &Arc<dyn Subscriber>) {
+        /// Lets later calls run if a getter panics.
+        struct Turn<'a>(&'a AtomicUsize);
+
+        impl Drop for Turn<'_> {
+            fn drop(&mut self) {
+                self.0.store(0, Release);
+            }
+        }
+
+        if self.requests.fetch_add(1, AcqRel) > 0 {
+            return;
+        }
+        let turn = Turn(&self.requests);
+        let mut served = 1;
+        while served > 0 {
+            if self.subscribe(object, observer) && self.wanders.load(Relaxed) {
+                // A new source may have changed before it was subscribed to, so look again.
+                self.subscribe(object, observer);
+            }
+            served = self.requests.fetch_sub(served, AcqRel) - served;
+        }
+        std::mem::forget(turn);
+    }
+
+    /// Returns whether there was a new source.
+    fn subscribe(&self, object: &Object, observer: &Arc<dyn Subscriber>) -> bool {
+        let (sources, wanders) = sources(object, &self.path);
+        self.wanders.store(wanders, Relaxed);
+        let mut old = self.subscriptions.take();
+        let mut grew = false;
+        let subscriptions = sources.into_iter().map(|(object, key)| {
+            let source = (Id::downgrade(&object), key);
+            let subscription = old.remove(&source).unwrap_or_else(|| {
+                grew = true;
+                Subscription::new(&object, &source.1, self.order, Arc::downgrade(observer))
+            });
+            (source, subscription)
+        });
+        self.subscriptions.set(subscriptions.collect());
+        grew
+    }
+}
+
+/// Every key that the value at `path` depends on, and whether any leads to another object.
+fn sources(object: &Object, path: &str) -> (HashSet<(Id<Object>, String)>, bool) {
+    let (mut found, mut wanders) = (HashSet::new(), false);
+    let mut pending = vec![(object.to_id(), path.to_owned())];
+    while let Some((object, path)) = pending.pop() {
+        let (key, rest) =
+            path.split_once('.').map_or((&*path, None), |(key, rest)| (key, Some(rest)));
+        let key = key.trim();
+        if found.insert((object.clone(), key.to_owned())) {
+            let affecting = try_msg_send![class_of(&object), keys_affecting: key => Vec<String>];
+            pending.extend(affecting.into_iter().flatten().map(|path| (object.clone(), path)));
+        }
+        if let Some(rest) = rest {
+            wanders = true;
+            pending.extend(
+                object.object_for_key(key).ok().flatten().map(|next| (next, rest.to_owned())),
+            );
+        }
+    }
+    (found, wanders)
+}
+
+#[objc_methods]
+impl Object {
+    /// Override this to name the keys or key paths that `key` is computed from. Observers of `key`
+    /// then hear of changes to them, and to what they depend on in turn.
+    #[doc(alias = "keyPathsForValuesAffectingValueForKey")]
+    #[class_method]
+    pub fn keys_affecting(_class: Class, _key: &str) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl Object {
+    /// Calls `observer` after each change to a key or key path, until the guard is dropped.
+    ///
+    /// A change is a message to the setter, even with an equal value, or a
+    /// [manual notice](Self::changing). Writing to the `Ivar` itself is silent. Observers run on the
+    /// changing thread, in the order added, and may add or remove observers or set the key again.
+    /// Objects that nobody observes pay nothing.
+    ///
+    /// ```
+    /// use objc_core::prelude::*;
+    ///
+    /// #[objc_class]
+    /// #[derive(Default)]
+    /// struct Player { base: Object, #[property] pub health: Ivar<u32> }
+    ///
+    /// let player = Id::new(Player::default());
+    /// let (sender, changes) = std::sync::mpsc::channel();
+    /// let guard = player.observe(key!(Player.health), move |change| {
+    ///     sender.send((change.old, change.new)).unwrap();
+    /// })?;
+    /// player.set_health(7);
+    /// drop(guard);
+    /// player.set_health(8);
+    /// assert_eq!(changes.iter().collect::<Vec<_>>(), [(Some(0), 7)]);
+    /// # Ok::<(), objc_core::KeyError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the value cannot be read now. A later change after which it cannot be read is not reported.
+    #[doc(alias = "addObserver:forKeyPath:options:context:")]
+    pub fn observe<K: Observable>(
+        &self,
+        key: K,
+        observer: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
+    ) -> Result<Observation, KeyError> {
+        self.add_observer(key, observer, false)
+    }
+
+    /// As [`observe`](Self::observe), with one initial notice before it returns.
+    ///
+    /// # Errors
+    /// As [`observe`](Self::observe).
+    #[doc(alias = "NSKeyValueObservingOptionInitial")]
+    pub fn observe_now<K: Observable>(
+        &self,
+        key: K,
+        observer: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
+    ) -> Result<Observation, KeyError> {
+        self.add_observer(key, observer, true)
+    }
+
+    fn add_observer<K: Observable>(
+        &self,
+        key: K,
+        notify: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
+        initial: bool,
+    ) -> Result<Observation, KeyError> {
+        static ADDED: AtomicU64 = AtomicU64::new(0);
+
+        let (path, read) = key.into_parts();
+        keys(&path)?;
+        // Asked as a message, so that a value with no class gets an error.
+        let _: bool = try_msg_send![self, is_proxy]?;
+        read(self)?;
+        let state = Arc::new(State {
+            object: self.to_weak(),
+            path,
+            order: ADDED.fetch_add(1, Relaxed),
+            active: AtomicBool::new(true),
+            wanders: AtomicBool::new(false),
+            requests: AtomicUsize::new(0),
+            subscriptions: Ivar::default(),
+        });
+        let observer = Arc::new(Observer { state: Arc::clone(&state), read, notify });
+        let guard = Observation { state, observer: Arc::clone(&observer) as _ };
+        guard.state.follow(self, &guard.observer);
+        if initial {
+            let new = (observer.read)(self)?;
+            (observer.notify)(Change { object: self, path: &guard.state.path, old: None, new });
+        }
+        Ok(guard)
+    }
+}
+
+impl Observation {
+    /// Keeps the observer for as long as the object lives.
+    pub fn forever(self) {
+        if let Some(object) = self.state.object.upgrade() {
+            object.attach(&KEPT, Ivar::default).update(|kept| kept.push(self));
+        }
+    }
+}
+
+impl Drop for Observation {
+    fn drop(&mut self) {
+        self.state.active.store(false, Release);
+    }
+}
+
+impl fmt::Debug for Observation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Observation({})", self.state.path)
+    }
+}
