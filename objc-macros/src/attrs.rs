@@ -7,9 +7,13 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Ident, Lit, Meta, Path, Token, Visibility, parse_quote};
 
+use crate::lints;
 use crate::paths::Core;
 
-/// A `cfg_attr` holds at most this many markers on one item; each doubles its expansion.
+/// The attributes that speak to callers, and so go on what callers see.
+pub(crate) const FOR_CALLERS: &[&str] = &["doc", "deprecated", "must_use"];
+
+/// At most this many `cfg_attr`s on one item may hold markers; each doubles its expansion.
 const MAX_CONDITIONS: usize = 6;
 
 pub(crate) fn is_one_of(path: &Path, names: &[&str]) -> bool {
@@ -37,6 +41,34 @@ fn conditional(meta: &Meta) -> Option<(TokenStream, Vec<Meta>)> {
 pub(crate) fn holds(meta: &Meta, names: &[&str]) -> bool {
     is_one_of(meta.path(), names)
         || conditional(meta).is_some_and(|(_, inner)| inner.iter().any(|meta| holds(meta, names)))
+}
+
+/// What `map` makes of each attribute, under the same `cfg_attr`s.
+pub(crate) fn select(attrs: &[Attribute], map: impl Fn(&Meta) -> Option<Meta>) -> Vec<Attribute> {
+    fn descend(meta: &Meta, map: &dyn Fn(&Meta) -> Option<Meta>) -> Option<Meta> {
+        let Some((condition, inner)) = conditional(meta) else { return map(meta) };
+        let inner: Vec<_> = inner.iter().filter_map(|meta| descend(meta, map)).collect();
+        (!inner.is_empty()).then(|| parse_quote!(cfg_attr(#condition, #(#inner),*)))
+    }
+    let select = |attr: &Attribute| Some(Attribute { meta: descend(&attr.meta, &map)?, ..*attr });
+    attrs.iter().filter_map(select).collect()
+}
+
+/// The attributes that are one of `names`.
+pub(crate) fn only(attrs: &[Attribute], names: &[&str]) -> Vec<Attribute> {
+    select(attrs, |meta| is_one_of(meta.path(), names).then(|| meta.clone()))
+}
+
+/// The attributes that are none of `names`.
+pub(crate) fn except(attrs: &[Attribute], names: &[&str]) -> Vec<Attribute> {
+    select(attrs, |meta| (!is_one_of(meta.path(), names)).then(|| meta.clone()))
+}
+
+/// Whether one of `attrs` may be a macro, which could rewrite its item after we have read it.
+pub(crate) fn may_rewrite(attrs: &[Attribute]) -> bool {
+    let inert = [FOR_CALLERS, lints::LEVELS, &["cfg", "inline", "cold"]].concat();
+    let is_tool = |attr: &Attribute| attr.path().segments[0].ident == "rustfmt";
+    !except(attrs, &inert).iter().all(is_tool)
 }
 
 /// The attribute lists that `attrs` stands for, with no marker left inside a `cfg_attr`. Each has

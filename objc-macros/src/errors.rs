@@ -5,21 +5,34 @@ use std::fmt::Display;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
+/// Each mistake, and the `cfg`s under which it counts.
 #[derive(Default)]
-pub(crate) struct Errors(Vec<syn::Error>);
+pub(crate) struct Errors(Vec<(TokenStream, syn::Error)>);
 
 impl Errors {
     /// Reports `message`, underlining `tokens`.
     pub(crate) fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.0.push(syn::Error::new_spanned(tokens, message));
+        self.push(syn::Error::new_spanned(tokens, message));
     }
 
     pub(crate) fn at_span(&mut self, span: Span, message: impl Display) {
-        self.0.push(syn::Error::new(span, message));
+        self.push(syn::Error::new(span, message));
     }
 
     pub(crate) fn ok<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.0.push(error)).ok()
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    fn push(&mut self, error: syn::Error) {
+        self.0.push((TokenStream::new(), error));
+    }
+
+    /// Runs `check` on an item with these `cfg`s: one that is left out has no mistakes.
+    pub(crate) fn under<T>(&mut self, cfgs: &TokenStream, check: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.count();
+        let checked = check(self);
+        self.0[before..].iter_mut().for_each(|(gate, _)| gate.extend(cfgs.clone()));
+        checked
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -27,7 +40,7 @@ impl Errors {
     }
 
     pub(crate) fn into_result(self) -> syn::Result<()> {
-        let combined = self.0.into_iter().reduce(|mut all, next| {
+        let combined = self.0.into_iter().map(|(_, error)| error).reduce(|mut all, next| {
             all.combine(next);
             all
         });
@@ -37,7 +50,10 @@ impl Errors {
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        for (cfgs, error) in &self.0 {
+            let errors = error.into_iter().map(syn::Error::into_compile_error);
+            tokens.extend(quote!(#(#cfgs #errors)*));
+        }
     }
 }
 

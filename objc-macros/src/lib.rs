@@ -8,6 +8,7 @@ mod block;
 mod class;
 mod errors;
 mod imp;
+mod lints;
 mod paths;
 mod protocol;
 mod selector;

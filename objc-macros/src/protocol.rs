@@ -6,12 +6,12 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Generics, Ident, Path, Token, TypeParamBound, Visibility, parse_quote};
 
-use crate::attrs;
 use crate::block::glue;
 use crate::block::method::{self, Member, Message, Setting};
-use crate::block::syntax::{Item, parse_items};
+use crate::block::syntax::{Function, Item, parse_items};
 use crate::errors::Errors;
 use crate::paths::{Core, local};
+use crate::{attrs, lints};
 
 struct Syntax {
     attrs: Vec<Attribute>,
@@ -48,6 +48,8 @@ struct Protocol {
     name: Ident,
     includes: Vec<Path>,
     messages: Vec<Message>,
+    /// The methods whose mistakes have been reported.
+    broken: Vec<Function>,
 }
 
 pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -61,6 +63,10 @@ pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> 
     let syntax = errors.ok(syn::parse2::<Syntax>(item.clone()));
     let expansion = syntax.map_or(item, |syntax| Protocol::check(syntax, &mut errors).emit(core));
     quote!(#errors #expansion)
+}
+
+fn is_auto_trait(path: &Path) -> bool {
+    path.segments.last().is_some_and(|last| last.ident == "Send" || last.ident == "Sync")
 }
 
 impl Protocol {
@@ -77,9 +83,7 @@ impl Protocol {
         }
         let includes = bounds.into_iter().filter_map(|bound| match bound {
             // Every class is `Send + Sync + 'static` anyway.
-            TypeParamBound::Trait(bound) if !attrs::is_one_of(&bound.path, &["Send", "Sync"]) => {
-                Some(bound.path)
-            }
+            TypeParamBound::Trait(bound) if !is_auto_trait(&bound.path) => Some(bound.path),
             _ => None,
         });
         let setting = Setting {
@@ -88,14 +92,15 @@ impl Protocol {
             is_adoption: false,
             is_protocol: true,
         };
-        let messages =
-            method::members(items, &setting, errors).into_iter().filter_map(
-                |member| match member {
-                    Member::Message(message) => Some(*message),
-                    _ => None,
-                },
-            );
-        Self { attrs, vis, name, includes: includes.collect(), messages: messages.collect() }
+        let (mut messages, mut broken) = (Vec::new(), Vec::new());
+        for member in method::members(items, &setting, errors) {
+            match member {
+                Member::Message(message) => messages.push(*message),
+                Member::Broken(function) => broken.push(function.excused()),
+                _ => {}
+            }
+        }
+        Self { attrs, vis, name, includes: includes.collect(), messages, broken }
     }
 
     fn emit(&self, core: &Core) -> TokenStream {
@@ -117,6 +122,18 @@ impl Protocol {
                 methods.extend([typed, entry].map(|piece| piece.whole(Visibility::Inherited)));
             }
         }
+        for mut function in self.broken.iter().cloned() {
+            // Whatever is wrong with it, the trait must stay usable as `dyn`.
+            let clause = function.sig.generics.make_where_clause();
+            clause.predicates.push(parse_quote!(Self: ::core::marker::Sized));
+            (function.vis, function.sig.constness) = (Visibility::Inherited, None);
+            methods.extend(quote!(#function));
+        }
+        let levels = lints::levels(attrs);
+        let class_methods = (!class_methods.is_empty())
+            .then(|| quote!(#[allow(deprecated)] #levels impl dyn #name { #class_methods }));
+        let silenced =
+            lints::silenced(self.messages.iter().map(|it| &it.function.attrs).chain([attrs]));
         let (descriptor, handles) = (self.descriptor(core), self.handles(core));
         quote! {
             #(#attrs)*
@@ -127,9 +144,9 @@ impl Protocol {
                 fn __adopt_with_objc_methods(&self);
             }
 
-            impl dyn #name { #class_methods }
+            #class_methods
 
-            #[allow(deprecated)]
+            #[allow(deprecated)] #silenced
             const _: () = {
                 #descriptor
                 #handles

@@ -7,6 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::LitStr;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 use crate::paths::{Core, generated};
 
@@ -22,7 +23,9 @@ impl Selector {
         let mut name = first.unraw().to_string();
         for (index, parameter) in parameters.iter().enumerate() {
             if let Some(label) = parameter.as_ref().filter(|_| index > 0) {
-                name.push_str(label.unraw().to_string().trim_start_matches('_'));
+                let label = label.unraw().to_string();
+                let trimmed = label.trim_start_matches('_');
+                name.push_str(if is_keyword(trimmed) { trimmed } else { &label });
             }
             name.push(':');
         }
@@ -31,10 +34,6 @@ impl Selector {
 
     /// A selector that `msg_send!` could spell.
     pub(crate) fn checked(name: String, span: Span) -> syn::Result<Self> {
-        let is_keyword = |word: &str| {
-            let alone = Ident::parse_any.parse_str(word);
-            word.is_empty() || alone.is_ok_and(|ident| ident.unraw() == word)
-        };
         let is_complete = !name.is_empty() && (name.ends_with(':') || !name.contains(':'));
         if is_complete && !name.starts_with(':') && name.split(':').all(is_keyword) {
             return Ok(Self { name, span });
@@ -73,6 +72,13 @@ impl Selector {
         let first = self.name.split(':').next().unwrap_or_default();
         format_ident!("__named_{first}", span = generated(self.span))
     }
+}
+
+/// Whether `word` can stand before a colon: it is an identifier, reserved or not, or is empty.
+fn is_keyword(word: &str) -> bool {
+    let mut letters = word.chars();
+    letters.next().is_none_or(|first| first == '_' || is_xid_start(first))
+        && letters.all(is_xid_continue)
 }
 
 impl ToTokens for Selector {

@@ -137,10 +137,25 @@ impl Shape {
         })
     }
 
+    /// Whether `ty` is a reference that the method cannot keep. A lifetime from outside the
+    /// signature can only be `'static`, and a linked one may lead into another argument.
+    fn is_short_reference(&self, ty: &Type) -> bool {
+        let Type::Reference(reference) = bare(ty) else { return false };
+        reference.lifetime.as_ref().is_none_or(|lifetime| {
+            lifetime.ident == "_" || self.lifetimes.contains(lifetime) && !self.is_linked()
+        })
+    }
+
+    /// Whether the result is seen to borrow from the receiver.
+    pub(crate) fn lends(&self) -> bool {
+        let (receiver, _, result) = self.explicit();
+        mentions(result.into_token_stream(), &receiver) > 0
+    }
+
     fn kind(&self, private: &TokenStream, ty: &Type) -> TokenStream {
         let named = self.lifetimes.iter().filter(|it| mentions(ty.to_token_stream(), it) > 0);
         let erased = self.erased(ty);
-        let reborrows = is_short_reference(ty);
+        let reborrows = self.is_short_reference(ty);
         quote!(#private::Written<for<#(#named),*> fn(#ty), #erased, #reborrows>)
     }
 
@@ -221,10 +236,6 @@ fn option_of(ty: &Type) -> Option<&Type> {
     argument_of("Option", ty)
 }
 
-fn is_short_reference(ty: &Type) -> bool {
-    matches!(bare(ty), Type::Reference(it) if it.lifetime.as_ref().is_none_or(|it| it.ident != "static"))
-}
-
 fn mentions(tokens: TokenStream, lifetime: &Lifetime) -> usize {
     let count = std::cell::Cell::new(0);
     map_idents(tokens, &|ident, is_lifetime| {
@@ -284,7 +295,7 @@ impl VisitMut for Unnameable<'_> {
             Type::ImplTrait(_) => {
                 "a message cannot use `impl Trait`; use `&dyn Trait` or `Box<dyn Trait>`"
             }
-            Type::Infer(_) => "a message's types must be written out",
+            Type::Infer(_) => "a message's types cannot be inferred; write this one out",
             Type::Never(_) => "a message cannot return `!`; use `std::convert::Infallible`",
             Type::Macro(_) => {
                 "a message's types cannot be macro calls; name this one with a type alias"

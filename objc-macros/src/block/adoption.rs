@@ -5,6 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Block;
+use super::method::Member;
+use crate::attrs;
 use crate::paths::{Core, generated};
 
 impl Block {
@@ -22,14 +24,19 @@ impl Block {
             quote!(#cfgs #name)
         });
         let complete = quote_spanned! {generated(protocol.span())=>
-            const _: () = require(<dyn #protocol as ProtocolType>::REQUIRED, &[#(#supplied),*]);
+            require(<dyn #protocol as ProtocolType>::REQUIRED, &[#(#supplied),*])
         };
+        // A method whose mistakes have been reported is not missing as well.
+        let broken = self.members.iter().filter(|member| matches!(member, Member::Broken(_)));
+        let broken = broken.map(|member| attrs::cfgs(member.attrs()));
         let checks = quote! {
             #(#typed)*
             const _: () = {
                 use #core::ProtocolType;
                 use #private::require;
-                #complete
+                if <[()]>::is_empty(&[#(#broken ()),*]) {
+                    #complete
+                }
             };
         };
         (

@@ -13,7 +13,8 @@ use syn::{Ident, ImplItemConst, Path, Token, Visibility, parse_quote};
 use super::Block;
 use super::glue::Piece;
 use super::method::Member;
-use crate::attrs;
+use crate::attrs::{self, FOR_CALLERS};
+use crate::lints::{self, Part};
 use crate::paths::{Core, generated};
 
 pub(super) struct Category {
@@ -78,17 +79,29 @@ impl Category {
             match member {
                 Member::Hook(_, function) => traits[1].add(&Piece::of(function)),
                 Member::Plain(function) => traits[side(&function.vis)].add(&Piece::of(function)),
+                Member::Broken(function) => {
+                    traits[side(&function.vis)].add(&Piece::of(&function.excused()));
+                }
                 Member::Constant(constant) => traits[side(&constant.vis)].add_constant(constant),
                 Member::Message(message) => {
                     message.body().iter().for_each(|body| traits[1].add(body))
                 }
             }
         }
-        // What redefines a method adds no second typed method or entry.
-        for declared in block.declared().filter(|it| it.message.markers.overrides.is_none()) {
-            let typed = block.typed_method(declared.message, &quote!(<Self as #name>));
-            traits[side(&block.visibility(declared.message))].add(&typed);
-            declared.entries(core, home).for_each(|entry| traits[0].add(&entry));
+        for declared in block.declared() {
+            let message = declared.message;
+            // What redefines a method adds no second typed method or entry.
+            if message.markers.overrides.is_none() {
+                let typed = block.typed_method(message, &quote!(<Self as #name>));
+                traits[side(&block.visibility(message))].add(&typed);
+                declared.entries(core, home).for_each(|entry| traits[0].add(&entry));
+            } else if message.is_class_method() {
+                // But those two are what checks a class method's receiver and result.
+                let mut typed = message.typed_method(home);
+                (typed.sig.ident, typed.outer_attrs) = (message.selector.hidden("check"), quote!());
+                traits[1].add(&typed);
+                traits[1].add(&declared.entry(core, home));
+            }
         }
         traits
     }
@@ -103,8 +116,11 @@ impl Category {
             Trait { declarations: private_declarations, definitions: private_definitions },
         ) = (visible, private);
 
-        let (docs, lints): (Vec<_>, Vec<_>) =
-            block.attrs.iter().partition(|attr| attrs::holds(&attr.meta, &["doc"]));
+        let docs = attrs::only(&block.attrs, FOR_CALLERS);
+        let others = attrs::except(&block.attrs, &[FOR_CALLERS, lints::LEVELS].concat());
+        let (levels, glue_lints) = (lints::levels(&block.attrs), block.glue_lints());
+        let [of_interface, of_bodies] =
+            [Part::Interface, Part::Body].map(|part| lints::expected(&block.attrs, part));
         let default_doc = (!attrs::has_docs(&block.attrs)).then(|| {
             let text =
                 format!("A category on `{}`. Import it to call its methods.", quote!(#class));
@@ -118,7 +134,7 @@ impl Category {
         let identity = Ident::new_raw(&name.unraw().to_string(), generated(name.span()));
         quote! {
             #(#docs)* #default_doc
-            #[allow(dead_code, private_interfaces, unreachable_pub)]
+            #[allow(dead_code, private_interfaces, unreachable_pub)] #levels #of_interface
             #vis trait #name: ::core::marker::Sized { #declarations }
 
             #[doc(hidden)]
@@ -127,15 +143,15 @@ impl Category {
                 &__CATEGORY
             }
 
-            #[allow(dead_code)]
+            #[allow(dead_code)] #levels
             trait #hidden: ::core::marker::Sized { #private_declarations }
 
-            #(#lints)*
+            #levels #of_bodies #(#others)*
             impl #hidden for #class { #private_definitions }
 
-            #[allow(deprecated, private_interfaces)]
+            #glue_lints
             const _: () = {
-                #(#lints)*
+                #(#others)*
                 impl #name for #class { #definitions }
                 #(#overrides)*
                 #registration

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::ext::IdentExt;
 use syn::{FnArg, Ident, ReceiverKind, ReturnType, Safety};
 
 use super::method::{Hook, Markers, Member, Setting};
@@ -139,7 +140,7 @@ fn recursion(body: TokenStream, name: &Ident, class: &TokenStream, errors: &mut 
         let TokenTree::Group(group) = token else { continue };
         recursion(group.stream(), name, class, errors);
         let [before @ .., TokenTree::Ident(called)] = &tokens[..at] else { continue };
-        if called != name || group.delimiter() != Delimiter::Parenthesis {
+        if called.unraw() != name.unraw() || group.delimiter() != Delimiter::Parenthesis {
             continue;
         }
         let words: Vec<_> = before.iter().rev().take(64).map(ToString::to_string).collect();
@@ -160,9 +161,14 @@ fn recursion(body: TokenStream, name: &Ident, class: &TokenStream, errors: &mut 
                 && matches!(words[..], [":", ":", word, ..] if is_class(word))
         };
         if through_base || through_path {
+            let other = if through_path {
+                "; for a function that is no message, pass `&*self`"
+            } else {
+                ""
+            };
             errors.at(
                 called,
-                format!("this sends `{name}` to `self` again, and would never end; to call the superclass's method, write `msg_send![super(self), ...]`"),
+                format!("this sends `{name}` to `self` again, and would never end; to call the superclass's method, write `msg_send![super(self), ...]`{other}"),
             );
         }
     }
@@ -205,24 +211,33 @@ pub(super) fn hook(
 }
 
 pub(super) fn plain(function: &Function, setting: &Setting, errors: &mut Errors) {
-    if setting.is_protocol || function.body.is_none() {
+    if setting.is_protocol || setting.is_adoption || function.body.is_none() {
         instance_receiver(function, errors);
     }
 }
 
-/// Drops the second of two methods with one selector, unless a `cfg` may keep them apart.
+/// Reports the second of two methods with one name or selector, unless a `cfg` may keep them apart.
 pub(super) fn duplicates(members: &mut Vec<Member>, errors: &mut Errors) {
-    let mut seen = HashSet::new();
-    members.retain(|member| {
+    let (mut names, mut selectors) = (HashSet::new(), HashSet::new());
+    members.retain_mut(|member| {
         let Member::Message(message) = member else { return true };
-        let is_new =
-            seen.insert((message.sided_name(), attrs::cfgs(&message.function.attrs).to_string()));
+        let (cfgs, name, selector) =
+            (message.cfgs(), &message.function.sig.ident, &message.selector);
+        let is_new = names.insert((name.unraw(), cfgs.to_string()));
         if !is_new {
-            let name = &message.selector.name;
-            errors.at_span(
-                message.selector.span,
-                format!("this block already has a method with the selector `{name}`"),
+            let advice =
+                "rename one, and give it a `#[selector(\"...\")]` if its selector must stay";
+            errors.under(&cfgs, |errors| {
+                errors
+                    .at(name, format!("this block already has a method named `{name}`; {advice}"));
+            });
+        } else if !selectors.insert((message.sided_name(), cfgs.to_string())) {
+            let text = format!(
+                "this block already has a method with the selector `{}`; change one",
+                selector.name
             );
+            errors.under(&cfgs, |errors| errors.at_span(selector.span, text));
+            *member = Member::Broken(message.function.clone().into());
         }
         is_new
     });

@@ -1,15 +1,15 @@
 //! Emitting a class's own block, and the registration that every block has.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Visibility, parse_quote};
 
 use super::Block;
 use super::glue::{self, Piece};
 use super::method::{Hook, Member, Message};
-use crate::attrs;
 use crate::paths::{Core, generated};
+use crate::{attrs, lints};
 
 /// A message that the block declares, and the name of its static.
 pub(super) struct Declared<'a> {
@@ -42,7 +42,7 @@ impl Block {
     pub(super) fn typed_method(&self, message: &Message, owner: &TokenStream) -> Piece {
         let mut piece = message.typed_method(owner);
         if self.protocol.is_some() {
-            piece.outer_attrs.extend(quote!(#[allow(private_interfaces, unreachable_pub)]));
+            piece.scope.extend(quote!(#[allow(private_interfaces, unreachable_pub)]));
             if !attrs::has_docs(&message.function.attrs) {
                 piece.outer_attrs.extend(quote!(#[doc = "A method of an adopted protocol."]));
             }
@@ -60,7 +60,8 @@ impl Block {
     ) -> TokenStream {
         let (private, class) = (core.private(), &self.class);
         let statics = self.declared().map(|it| {
-            it.message.declaration(core, &it.name, &self.visibility(it.message), &it.code(home))
+            let code = self.proven_code(core, home, &it);
+            it.message.declaration(core, &it.name, &self.visibility(it.message), &code)
         });
         let methods = self.declared().map(|Declared { message, name }| {
             let cfgs = message.cfgs();
@@ -84,6 +85,24 @@ impl Block {
             };
             #private::inventory::submit!(#private::Registration::Block(unsafe { #private::Block::new(__BLOCK) }));
         }
+    }
+
+    /// The lint levels for the block's glue.
+    pub(super) fn glue_lints(&self) -> TokenStream {
+        let silenced = lints::silenced(self.members.iter().map(Member::attrs).chain([&self.attrs]));
+        quote!(#[allow(deprecated, private_interfaces)] #silenced)
+    }
+
+    /// The address of the body. Where another attribute may have changed its signature since we
+    /// read it, the compiler confirms that first.
+    fn proven_code(&self, core: &Core, home: &TokenStream, declared: &Declared<'_>) -> TokenStream {
+        let (message, code) = (declared.message, declared.code(home));
+        let attrs = [self.attrs.clone(), message.function.foreign_attrs()].concat();
+        if message.function.body.is_none() || !attrs::may_rewrite(&attrs) {
+            return code;
+        }
+        let (ty, body) = (message.body_type(core, &self.class), message.body_name());
+        quote!({ let _: #ty = #home::#body; #code })
     }
 
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
@@ -116,17 +135,19 @@ impl Declared<'_> {
         }
     }
 
+    pub(super) fn entry(&self, core: &Core, home: &TokenStream) -> Piece {
+        let (private, name, code) = (core.private(), &self.name, self.code(home));
+        self.message
+            .entry(core, |receiver| quote!(#private::Entry::declared(#receiver, &#name, #code)))
+    }
+
     /// The entry and, for a class method, its witness.
     pub(super) fn entries(
         &self,
         core: &Core,
         home: &TokenStream,
     ) -> impl Iterator<Item = Piece> + use<> {
-        let (private, name, code) = (core.private(), &self.name, self.code(home));
-        let entry = self
-            .message
-            .entry(core, |receiver| quote!(#private::Entry::declared(#receiver, &#name, #code)));
-        [entry].into_iter().chain(self.message.witness(core))
+        [self.entry(core, home)].into_iter().chain(self.message.witness(core))
     }
 }
 
@@ -142,6 +163,7 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
             quote!(#typed #body)
         }
         Member::Hook(_, function) | Member::Plain(function) => quote!(#function),
+        Member::Broken(function) => function.excused().into_token_stream(),
         Member::Constant(constant) => quote!(#constant),
     });
     let hidden = (block.declared())
@@ -154,13 +176,14 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
         |protocol| quote!(impl #protocol for #class { fn __adopt_with_objc_methods(&self) {} }),
     );
     let registration = block.registration(core, &home, &quote!(::core::option::Option::None));
+    let glue_lints = block.glue_lints();
     quote! {
         #(#attrs)*
         impl #class { #(#items)* }
 
         #(#adopts)*
 
-        #[allow(deprecated, private_interfaces)]
+        #glue_lints
         const _: () = {
             #[doc(hidden)]
             impl #class { #(#hidden)* }

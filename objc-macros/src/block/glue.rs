@@ -11,21 +11,20 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{FnArg, Ident, Pat, Signature, Visibility, parse_quote};
+use syn::{Attribute, FnArg, Ident, Pat, Signature, Visibility, parse_quote};
 
 use super::method::Message;
-use crate::attrs;
+use crate::attrs::{self, FOR_CALLERS};
+use crate::lints::{self, Part};
 use crate::paths::{Core, generated, local};
-
-/// The attributes that speak to callers, and so go on the typed method instead of the body.
-const FOR_CALLERS: &[&str] = &["doc", "deprecated", "must_use"];
 
 /// A body of up to this many tokens is offered for inlining into other crates.
 const SMALL_BODY: usize = 64;
 
 /// A function in two parts, so that a trait can declare it and an `impl` define it.
 pub(crate) struct Piece {
-    pub(crate) cfgs: TokenStream,
+    /// The `cfg`s and lint levels, for both parts.
+    pub(crate) scope: TokenStream,
     /// For whoever calls it.
     pub(crate) outer_attrs: TokenStream,
     /// For its definition.
@@ -37,33 +36,39 @@ pub(crate) struct Piece {
 impl Piece {
     /// The function, whole.
     pub(crate) fn whole(&self, vis: impl ToTokens) -> TokenStream {
-        let Self { cfgs, outer_attrs, inner_attrs, sig, body } = self;
-        quote!(#cfgs #outer_attrs #inner_attrs #vis #sig #body)
+        let Self { scope, outer_attrs, inner_attrs, sig, body } = self;
+        quote!(#scope #outer_attrs #inner_attrs #vis #sig #body)
     }
 
     pub(crate) fn declaration(&self) -> TokenStream {
-        let (Self { cfgs, outer_attrs, .. }, (sig, _)) = (self, with_plain_names(&self.sig));
-        quote!(#cfgs #outer_attrs #sig;)
+        let (Self { scope, outer_attrs, .. }, (sig, _)) = (self, with_plain_names(&self.sig));
+        quote!(#scope #outer_attrs #sig;)
     }
 
     pub(crate) fn definition(&self) -> TokenStream {
-        let Self { cfgs, inner_attrs, sig, body, .. } = self;
-        quote!(#cfgs #inner_attrs #sig #body)
+        let Self { scope, inner_attrs, sig, body, .. } = self;
+        quote!(#scope #inner_attrs #sig #body)
     }
 
     /// Splits a function that the user wrote, `cfg`s and markers aside.
     pub(crate) fn of(function: &super::syntax::Function) -> Self {
-        let attrs = function.foreign_attrs().filter(|attr| !attr.path().is_ident("cfg"));
-        let (outer, inner): (Vec<_>, Vec<_>) =
-            attrs.partition(|attr| attrs::holds(&attr.meta, FOR_CALLERS));
+        let attrs = function.foreign_attrs();
+        let outer = attrs::only(&attrs, FOR_CALLERS);
+        let inner = attrs::except(&attrs, &[FOR_CALLERS, lints::LEVELS, &["cfg"]].concat());
+        let [of_interface, of_body] =
+            [Part::Interface, Part::Body].map(|part| lints::expected(&attrs, part));
         Self {
-            cfgs: attrs::cfgs(&function.attrs),
-            outer_attrs: quote!(#(#outer)*),
-            inner_attrs: quote!(#(#inner)*),
+            scope: scope(&attrs),
+            outer_attrs: quote!(#(#outer)* #of_interface),
+            inner_attrs: quote!(#(#inner)* #of_body),
             sig: function.sig.clone(),
             body: function.body_or_stub(),
         }
     }
+}
+
+fn scope(attrs: &[Attribute]) -> TokenStream {
+    [attrs::cfgs(attrs), lints::levels(attrs)].into_iter().collect()
 }
 
 /// `sig` with a plain name for each parameter, and an expression for each.
@@ -75,11 +80,16 @@ fn with_plain_names(sig: &Signature) -> (Signature, Vec<TokenStream>) {
             receiver.self_token.to_token_stream()
         }
         FnArg::Typed(input) => {
-            let mut name = match &*input.pat {
-                Pat::Ident(binding) => binding.ident.clone(),
-                _ => format_ident!("argument_{index}"),
+            // The two kinds of name differ in hygiene, so that they cannot collide.
+            let at = input.pat.span();
+            let name = match &*input.pat {
+                Pat::Ident(binding) => {
+                    let mut name = binding.ident.clone();
+                    name.set_span(Span::mixed_site().located_at(at));
+                    name
+                }
+                _ => format_ident!("argument_{index}", span = generated(at)),
             };
-            name.set_span(Span::mixed_site().located_at(input.pat.span()));
             (input.attrs, *input.pat) = (Vec::new(), parse_quote!(#name));
             name.into_token_stream()
         }
@@ -101,7 +111,13 @@ impl Message {
 
     fn hidden(&self, sig: Signature, body: TokenStream) -> Piece {
         let outer_attrs = quote!(#[doc(hidden)]);
-        Piece { cfgs: self.cfgs(), outer_attrs, inner_attrs: quote!(#[inline(always)]), sig, body }
+        Piece {
+            scope: scope(&self.function.attrs),
+            outer_attrs,
+            inner_attrs: quote!(#[inline(always)]),
+            sig,
+            body,
+        }
     }
 
     pub(super) fn body_name(&self) -> Ident {
@@ -149,11 +165,19 @@ impl Message {
             (sig.output, send) =
                 (parse_quote!(-> ::core::option::Option<#result>), quote!(send_if_answered));
         }
-        let Piece { cfgs, mut outer_attrs, .. } = Piece::of(&self.function);
-        let lints = self.function.attrs.iter().filter(|attr| attrs::holds(&attr.meta, &["allow"]));
-        outer_attrs.extend(quote!(#(#lints)* #[allow(dead_code, clippy::too_many_arguments)]));
+        let Piece { scope, outer_attrs, .. } = Piece::of(&self.function);
+        // A message may be sent by name alone.
+        let scope = quote!(#[allow(dead_code, clippy::too_many_arguments)] #scope);
         let body = quote!({ #owner::#entry(#receiver).#send((#(#arguments,)*)) });
-        Piece { cfgs, outer_attrs, inner_attrs: quote!(#[inline] #[track_caller]), sig, body }
+        Piece { scope, outer_attrs, inner_attrs: quote!(#[inline] #[track_caller]), sig, body }
+    }
+
+    /// The body's type as a function pointer, in a block for `class`.
+    pub(super) fn body_type(&self, core: &Core, class: &syn::Type) -> TokenStream {
+        let ((own, others, result), parameters) = (self.shape.explicit(), &self.shape.parameters);
+        let receiver =
+            if self.is_class_method() { quote!(#core::Class) } else { quote!(&#own #class) };
+        quote!(for<#own, #(#others),*> fn(#receiver, #(#parameters),*) -> #result)
     }
 
     /// The type that the witness returns.

@@ -37,9 +37,23 @@ pub(crate) struct Setting {
 pub(crate) enum Member {
     Message(Box<Message>),
     Hook(Hook, Box<Function>),
-    /// A function that is no message, or one whose mistakes have been reported.
+    /// A function that is no message.
     Plain(Box<Function>),
+    /// A function whose mistakes have been reported. It stays as plain Rust, for its callers' sake.
+    Broken(Box<Function>),
     Constant(Box<ImplItemConst>),
+}
+
+impl Member {
+    pub(crate) fn attrs(&self) -> &Vec<Attribute> {
+        match self {
+            Self::Message(message) => &message.function.attrs,
+            Self::Hook(_, function) | Self::Plain(function) | Self::Broken(function) => {
+                &function.attrs
+            }
+            Self::Constant(constant) => &constant.attrs,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +92,8 @@ impl Markers {
         for attr in attrs.iter().filter(|attr| attrs::is_one_of(attr.path(), MARKERS)) {
             let (span, name) = (attr.path().span(), attr.path().segments[0].ident.to_string());
             if name != "selector" && attr.meta.require_path_only().is_err() {
-                errors.at(attr, format!("`#[{name}]` takes no arguments here"));
+                errors
+                    .at(attr, format!("`#[{name}]` takes no arguments on a function; remove them"));
             }
             let mut hook = |hook| markers.hook.replace((hook, span)).is_some();
             let repeated = match name.as_str() {
@@ -138,29 +153,39 @@ pub(crate) fn members(items: Vec<Item>, setting: &Setting, errors: &mut Errors) 
     let mut members = Vec::new();
     for item in items {
         match item {
-            Item::Function(function) => match errors.ok(attrs::variants(function.attrs.clone(), MARKERS)) {
-                Some(variants) => members.extend(
-                    (variants.into_iter()).map(|attrs| member(Function { attrs, ..(*function).clone() }, setting, errors)),
-                ),
-                None => members.push(Member::Plain(function)),
-            },
+            Item::Function(function) => members.extend(variants(function, setting, errors)),
             Item::Field(name) => errors.at(
                 name,
                 "a block of methods cannot add fields; a category keeps state in an `AssociatedKey`",
             ),
             Item::Other(other) => match *other {
                 ImplItem::Const(constant) if !setting.is_protocol => members.push(Member::Constant(constant.into())),
-                ImplItem::Macro(call) => errors.at(
-                    call.mac.path,
-                    "methods that a macro call would add cannot be seen from here; have the macro \
-                     write a whole block, attribute included",
-                ),
+                ImplItem::Macro(call) => errors.under(&attrs::cfgs(&call.attrs), |errors| {
+                    errors.at(
+                        call.mac.path,
+                        "methods that a macro call would add cannot be seen from here; have the \
+                         macro write a whole block, attribute included",
+                    );
+                }),
                 other => errors.at(other, "expected a method; move this item out of the block"),
             },
         }
     }
     check::duplicates(&mut members, errors);
     members
+}
+
+/// The function under each condition that decides its markers.
+fn variants(function: Box<Function>, setting: &Setting, errors: &mut Errors) -> Vec<Member> {
+    let Some(variants) = errors.ok(attrs::variants(function.attrs.clone(), MARKERS)) else {
+        return vec![Member::Broken(function)];
+    };
+    let check = |attrs: Vec<_>| {
+        errors.under(&attrs::cfgs(&attrs), |errors| {
+            member(Function { attrs, ..(*function).clone() }, setting, errors)
+        })
+    };
+    variants.into_iter().map(check).collect()
 }
 
 fn member(function: Function, setting: &Setting, errors: &mut Errors) -> Member {
@@ -177,10 +202,10 @@ fn member(function: Function, setting: &Setting, errors: &mut Errors) -> Member 
         }
         None => {
             check::plain(&function, setting, errors);
-            None
+            Some(Member::Plain(function.clone().into()))
         }
     };
-    checked.filter(|_| errors.count() == before).unwrap_or_else(|| Member::Plain(function.into()))
+    checked.filter(|_| errors.count() == before).unwrap_or_else(|| Member::Broken(function.into()))
 }
 
 fn message(
@@ -208,11 +233,20 @@ fn message(
     };
     let shape = Shape::new(&sig.generics.params, receiver, types, &sig.output, errors);
 
+    if markers.class_method.is_some() && sig.receiver().is_none() && shape.lends() {
+        errors.at(
+            &shape.result,
+            "a class method's result cannot have an elided lifetime; write `'static`, or name the \
+             lifetime of the argument that it borrows from",
+        );
+    }
+
     let selector = match &markers.selector {
         Some(name) => errors.ok(Selector::checked(name.value(), name.span()))?,
         None => Selector::of_method(&sig.ident, &names),
     };
-    if selector.arity() != names.len() {
+    let has_receiver = sig.receiver().is_some() != markers.class_method.is_some();
+    if has_receiver && selector.arity() != names.len() {
         let (colons, count) = (selector.arity(), names.len());
         let message = format!(
             "a selector has one colon for each argument: this has {colons}, and the method takes {count}"

@@ -3,7 +3,9 @@
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Generics, Ident, ImplItem, Path, Signature, Token, Type, Visibility};
+use syn::{
+    Attribute, Generics, Ident, ImplItem, Path, Signature, Token, Type, Visibility, parse_quote,
+};
 
 use super::method::MARKERS;
 use crate::attrs;
@@ -111,8 +113,15 @@ impl Parse for Item {
 
 impl Function {
     /// The attributes that are not ours.
-    pub(crate) fn foreign_attrs(&self) -> impl Iterator<Item = &Attribute> {
-        self.attrs.iter().filter(|attr| !attrs::holds(&attr.meta, MARKERS))
+    pub(crate) fn foreign_attrs(&self) -> Vec<Attribute> {
+        attrs::except(&self.attrs, MARKERS)
+    }
+
+    /// The function as plain Rust, without the warnings that only being a message spares it.
+    pub(crate) fn excused(&self) -> Self {
+        let mut function = self.clone();
+        function.attrs.push(parse_quote!(#[allow(dead_code, unused_variables)]));
+        function
     }
 
     /// The body, or one that type-checks in its place.
@@ -138,7 +147,7 @@ impl ToTokens for Impl {
         let Self { attrs, generics, class, .. } = self;
         let clause = &generics.where_clause;
         let items = self.items.iter().map(|item| match item {
-            Item::Function(function) => function.to_token_stream(),
+            Item::Function(function) => function.excused().to_token_stream(),
             Item::Other(other) => other.to_token_stream(),
             Item::Field(_) => TokenStream::new(),
         });

@@ -1,26 +1,27 @@
 //! Emitting a class: its traits, its descriptor, and the constants that check their promises.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ItemStruct;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::Class;
-use crate::attrs;
 use crate::paths::{Core, generated};
 use crate::shape::without_self;
+use crate::{attrs, lints};
 
 impl Class<'_> {
     pub(super) fn expand(&self, core: &Core) -> TokenStream {
         let (Self { item, superclass, .. }, name, private) =
             (self, &self.item.ident, core.private());
         let (descriptor, layout) = (self.descriptor(core), self.layout_check(core));
+        let silenced = lints::silenced(item.fields.iter().map(|it| &it.attrs).chain([&item.attrs]));
         quote! {
             #[repr(C)]
             #item
 
-            #[allow(deprecated)]
+            #[allow(deprecated)] #silenced
             const _: () = {
                 #descriptor
                 #layout
@@ -111,6 +112,8 @@ impl Class<'_> {
 pub(super) fn stub(core: &Core, item: &ItemStruct) -> TokenStream {
     let (name, private) = (&item.ident, core.private());
     let (parameters, arguments, clause) = item.generics.split_for_impl();
+    let base = item.fields.iter().find(|field| super::is_base(field) && field.attrs.is_empty());
+    let superclass = base.map_or(quote!(#core::Object), |base| base.ty.to_token_stream());
     let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
     let header = quote! {
         for #name #arguments where #(#predicates,)* for<'__a> Self: ::core::marker::Send + ::core::marker::Sync + 'static
@@ -120,12 +123,12 @@ pub(super) fn stub(core: &Core, item: &ItemStruct) -> TokenStream {
             const DESCRIPTOR: &'static #private::ClassDescriptor = <#core::Object as #core::ObjcClass>::DESCRIPTOR;
         }
         unsafe impl #parameters #core::Subclass #header {
-            type Super = #core::Object;
+            type Super = #superclass;
         }
         unsafe impl #parameters #core::KindOf<#core::Object> #header {}
         impl #parameters ::core::ops::Deref #header {
-            type Target = #core::Object;
-            fn deref(&self) -> &#core::Object {
+            type Target = #superclass;
+            fn deref(&self) -> &#superclass {
                 ::core::unreachable!()
             }
         }

@@ -8,9 +8,9 @@ use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::{Field, Fields, ItemStruct, Path, Type};
 
-use crate::attrs;
 use crate::errors::Errors;
 use crate::paths::Core;
+use crate::{attrs, lints};
 
 /// A checked class.
 struct Class<'a> {
@@ -34,15 +34,16 @@ pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> 
     };
 
     let accessors = property::extract(core, &mut item, &mut errors);
-    let Some(class) = check(&item, after, &mut errors) else {
-        let stub = expand::stub(core, &item);
-        return quote!(#errors #item #stub);
+    let class = match check(&item, after, &mut errors) {
+        Some(class) => class.expand(core),
+        None => [item.to_token_stream(), expand::stub(core, &item)].into_iter().collect(),
     };
     let name = &item.ident;
-    let accessors = (!accessors.is_empty()).then(|| {
-        crate::block::methods(core, TokenStream::new(), quote!(impl #name { #accessors }))
+    let accessors = (!accessors.is_empty() && item.generics.params.is_empty()).then(|| {
+        let levels = lints::levels(&item.attrs);
+        let block = quote!(#[allow(deprecated)] #levels impl #name { #accessors });
+        crate::block::methods(core, TokenStream::new(), block)
     });
-    let class = class.expand(core);
     quote!(#errors #class #accessors)
 }
 
@@ -72,8 +73,11 @@ fn check<'a>(item: &'a ItemStruct, after: Vec<Path>, errors: &mut Errors) -> Opt
     (errors.count() == before).then_some(Class { item, superclass: &base.ty, fields, after })
 }
 
+fn is_base(field: &Field) -> bool {
+    field.ident.as_ref().is_some_and(|name| name == "base")
+}
+
 fn base<'a>(item: &'a ItemStruct, errors: &mut Errors) -> Option<&'a Field> {
-    let is_base = |field: &Field| field.ident.as_ref().is_some_and(|name| name == "base");
     let (culprit, message) = match item.fields.iter().enumerate().find(|(_, field)| is_base(field))
     {
         Some((0, base)) => {

@@ -5,10 +5,10 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, Field, ItemStruct, Meta, Visibility};
 
-use crate::attrs;
 use crate::errors::Errors;
 use crate::paths::{Core, generated, local};
 use crate::shape::argument_of;
+use crate::{attrs, lints};
 
 const MARKER: &[&str] = &["property"];
 
@@ -23,15 +23,21 @@ pub(super) fn extract(core: &Core, item: &mut ItemStruct, errors: &mut Errors) -
     let mut accessors = TokenStream::new();
     for field in &mut item.fields {
         for attrs in errors.ok(attrs::variants(field.attrs.clone(), MARKER)).unwrap_or_default() {
-            let mut markers = attrs.iter().filter(|attr| attr.path().is_ident("property"));
-            if let Some(marker) = markers.next() {
-                accessors.extend(errors.ok(expand(core, field, marker, &attrs)));
-            }
-            markers.for_each(|again| {
-                errors.at(again, "this field is a property already; remove one marker")
+            errors.under(&attrs::cfgs(&attrs), |errors| {
+                let mut markers = attrs.iter().filter(|attr| attr.path().is_ident("property"));
+                if let Some(marker) = markers.next() {
+                    let access = errors.ok(access(field, marker)).unwrap_or_else(|| Access {
+                        get: field.vis.clone(),
+                        set: Some(field.vis.clone()),
+                    });
+                    accessors.extend(errors.ok(expand(core, field, access, &attrs)));
+                }
+                for again in markers {
+                    errors.at(again, "this field is a property already; remove one marker");
+                }
             });
         }
-        field.attrs.retain(|attr| !attrs::holds(&attr.meta, MARKER));
+        field.attrs = attrs::except(&field.attrs, MARKER);
     }
     accessors
 }
@@ -64,10 +70,9 @@ fn access(field: &Field, marker: &Attribute) -> syn::Result<Access> {
 fn expand(
     core: &Core,
     field: &Field,
-    marker: &Attribute,
+    Access { get, set }: Access,
     attrs: &[Attribute],
 ) -> syn::Result<TokenStream> {
-    let Access { get, set } = access(field, marker)?;
     let (Some(name), Some(stored)) = (&field.ident, argument_of("Ivar", &field.ty)) else {
         let message = "a property's field is an `Ivar<T>`; for another kind, write a getter and mark that `#[property]`";
         return Err(syn::Error::new_spanned(&field.ty, message));
@@ -82,18 +87,19 @@ fn expand(
         None => (quote!(#stored), quote_spanned!(span=> self.#name.get()), quote!(#value)),
     };
 
-    let cfgs = attrs::cfgs(attrs);
-    let docs = attrs.iter().filter(|attr| attrs::holds(&attr.meta, &["doc"]));
+    let (cfgs, levels) = (attrs::cfgs(attrs), lints::levels(attrs));
+    let (docs, deprecated) = (attrs::only(attrs, &["doc"]), attrs::only(attrs, &["deprecated"]));
+    let shared = quote!(#cfgs #levels #(#deprecated)*);
     let setter = set.map(|set| {
         let setter = format_ident!("set_{}", name.unraw(), span = generated(name.span()));
         let doc = format!("Sets `{}`.", name.unraw());
         quote! {
-            #cfgs #[doc = #doc]
+            #shared #[doc = #doc]
             #set fn #setter(&self, #value: #ty) { self.#name.set(#written); }
         }
     });
     Ok(quote! {
-        #cfgs #(#docs)* #[property]
+        #shared #(#docs)* #[property]
         #get fn #name(&self) -> #ty { #read }
         #setter
     })
