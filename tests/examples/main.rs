@@ -1,6 +1,11 @@
 //! Runs each example as a user would, and checks what it prints.
 
+mod dynamic_properties;
+mod miss_stages;
 mod quickstart;
+mod send_by_name;
+mod swizzling;
+mod undo_manager;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
