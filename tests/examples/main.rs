@@ -1,6 +1,7 @@
 //! Runs each example as a user would, and checks what it prints.
 
 mod dynamic_properties;
+mod load_and_initialize;
 mod miss_stages;
 mod quickstart;
 mod send_by_name;
