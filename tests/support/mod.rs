@@ -4,11 +4,12 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
-use std::{mem, thread};
+use std::{env, mem, thread};
 
 /// A list of events that any thread may add to. It can be a `static`.
 #[derive(Debug, Default)]
@@ -114,4 +115,24 @@ pub fn assert_mentions(actual: impl ToString, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is missing from:\n{text}");
     }
+}
+
+/// Gives other threads time to do what a test shows that they cannot. Passing never depends on it.
+pub fn linger() {
+    thread::sleep(Duration::from_millis(50));
+}
+
+/// Runs `body` in a new process, in which the calling test is the only one.
+#[track_caller]
+pub fn in_own_process(body: fn()) {
+    const CHILD: &str = "OBJC_CORE_TEST_CHILD";
+
+    if env::var_os(CHILD).is_some() {
+        return watchdog(body);
+    }
+    let test = thread::current().name().expect("a test's thread has its name").to_owned();
+    let mut command = Command::new(env::current_exe().unwrap());
+    let output = command.args(["--exact", &test]).env(CHILD, "1").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
 }
