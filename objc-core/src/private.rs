@@ -1,6 +1,8 @@
 //! What the macros' expansions use. Not public API, and yet every item is sound for any caller or
 //! is `unsafe`.
 
+use crate::{ObjcClass, Subclass};
+
 pub use inventory;
 pub use objc_core_macros::{imp as expand_imp, sel as expand_sel, send as expand_send};
 
@@ -11,11 +13,8 @@ pub use crate::class::descriptor::{
 };
 pub use crate::object::header::End;
 pub use crate::object::traits::check_field;
-pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor, in_protocol, require};
-pub use crate::send::message::{
-    ClassifyOwned, Entry, Known, Name, Named, NotInherited, Unknown, Untyped, fixed, inherited,
-    spelled,
-};
+pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor, require};
+pub use crate::send::message::{ClassifyOwned, Entry, Name, Named, Untyped, fixed};
 pub use crate::send::receiver::{Opened, open, open_super, slot};
 pub use crate::types::selector::Literal;
 pub use crate::types::signature::{Key, linked_signature, signature};
@@ -24,3 +23,36 @@ pub use crate::value::abilities::{Abilities, Fallback, Probe};
 
 /// A key, spelled with no lifetime so that it takes no part in elision.
 pub type StaticKey = &'static Key;
+
+/// Refuses an untyped send whose first keyword is the name of a typed method.
+#[diagnostic::on_unimplemented(
+    message = "the receiver's class has a method of this name, but with other arguments or labels",
+    label = "not the method's selector",
+    note = "label each argument after the first with its parameter's name",
+    note = "if this is another message, write its signature after the arguments: `; fn(..) -> _`"
+)]
+pub trait Spelled {}
+
+#[diagnostic::do_not_recommend]
+impl<F, R> Spelled for Entry<'_, F, R> {}
+
+/// What `#[overrides]` asks for where no superclass declares the message. Nothing implements it.
+#[diagnostic::on_unimplemented(
+    message = "this method is marked `#[overrides]`, but no inherited method has its selector",
+    label = "overrides nothing",
+    note = "check the name and the parameter names, and import the category that declares it"
+)]
+pub trait Inherited {}
+
+/// What an adoption asks for where its protocol lacks the message. Nothing implements it.
+#[diagnostic::on_unimplemented(
+    message = "the protocol has no method with this selector",
+    label = "not in the protocol",
+    note = "use the protocol's name and parameter names, or move the method to another block"
+)]
+pub trait InProtocol {}
+
+/// The descriptor of `T`'s superclass.
+pub const fn superclass<T: Subclass>() -> &'static ClassDescriptor {
+    T::Super::DESCRIPTOR
+}

@@ -251,19 +251,3 @@ pub const fn require(required: &[(&str, &str)], supplied: &[&str]) {
         rest = tail;
     }
 }
-
-/// The check that a method in an adoption is one of the protocol's.
-#[diagnostic::on_unimplemented(
-    message = "the protocol has no method with this selector",
-    label = "not in the protocol",
-    note = "use the protocol's name and parameter names, or move the method to another block"
-)]
-pub trait InProtocol {}
-
-#[diagnostic::do_not_recommend]
-impl<F, R> InProtocol for crate::send::message::Entry<'_, F, R> {}
-
-/// Returns `entry`, if it is one.
-pub fn in_protocol<E: InProtocol>(entry: E) -> E {
-    entry
-}

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::parse::ParseStream;
 
 /// Each mistake, and the `cfg`s under which it counts.
 #[derive(Default)]
@@ -55,6 +56,11 @@ impl ToTokens for Errors {
             tokens.extend(quote!(#(#cfgs #errors)*));
         }
     }
+}
+
+/// An error at the next token. Unlike `input.error`, it reads the same at the end of the input.
+pub(crate) fn error_at(input: ParseStream<'_>, message: impl Display) -> syn::Error {
+    syn::Error::new(input.span(), message)
 }
 
 /// The expansion of a macro in expression position, or its errors as one expression.

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{BoundLifetimes, Expr, Ident, Pat, ReturnType, Token, Type, parse_quote};
 
-use crate::errors::Errors;
+use crate::errors::{Errors, error_at};
 use crate::paths::{Core, local};
 use crate::shape::{Shape, bare, regroup};
 
@@ -63,7 +63,7 @@ impl Closure {
         let mut body: Vec<_> = input.parse::<TokenStream>()?.into_iter().collect();
         body.pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
         if body.is_empty() {
-            return Err(input.error(format!("expected the closure's body, {FORM}")));
+            return Err(error_at(input, format!("expected the closure's body, {FORM}")));
         }
         let body = match &body[..] {
             [TokenTree::Group(block)] if block.delimiter() == Delimiter::Brace => block.stream(),
@@ -97,6 +97,17 @@ impl Closure {
             output,
             body: quote!(#function(#(#names),*)),
         })
+    }
+}
+
+/// `input` without the invisible group around a closure that a macro passed on as an `expr`.
+fn unwrapped(input: TokenStream) -> TokenStream {
+    match &input.clone().into_iter().collect::<Vec<_>>()[..] {
+        [core, TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
+            let inside = group.stream();
+            quote!(#core #inside)
+        }
+        _ => input,
     }
 }
 
@@ -145,7 +156,7 @@ fn connect(body: TokenStream, secret: &TokenStream, uses: &mut Uses) -> TokenStr
 }
 
 pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
-    let Closure { core, lifetimes, inputs, output, body } = syn::parse2(input)?;
+    let Closure { core, lifetimes, inputs, output, body } = syn::parse2(unwrapped(input))?;
     let (patterns, types): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
     let reference = if let Type::Reference(it) = bare(&types[0]) { Some(it) } else { None };
 

@@ -6,7 +6,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Meta, MetaList, Token, parse_quote};
+use syn::{Attribute, Meta, MetaList, Token, Visibility, parse_quote};
 
 use crate::attrs;
 
@@ -43,6 +43,19 @@ pub(crate) fn levels(attrs: &[Attribute]) -> TokenStream {
         None => Some(meta.clone()),
     });
     quote!(#(#levels)*)
+}
+
+/// What a body or a hook is spared: advice that would make it no message or hook, and, if it is
+/// public, advice to change its signature, which Clippy gives only for private functions.
+pub(crate) fn spared(vis: &Visibility) -> TokenStream {
+    let of_signature = matches!(vis, Visibility::Public(_)).then(|| {
+        quote! {
+            clippy::box_collection, clippy::large_types_passed_by_value, clippy::linkedlist,
+            clippy::option_option, clippy::redundant_allocation, clippy::ref_option,
+            clippy::trivially_copy_pass_by_ref, clippy::unnecessary_wraps, clippy::vec_box,
+        }
+    });
+    quote!(#[allow(clippy::missing_const_for_fn, clippy::unused_self, #of_signature)])
 }
 
 /// What any of the items silences, for glue that serves them all.

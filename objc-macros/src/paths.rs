@@ -46,3 +46,12 @@ pub(crate) fn local(name: &str) -> Ident {
 pub(crate) fn generated(at: Span) -> Span {
     Span::call_site().located_at(at)
 }
+
+/// `tokens`, meaning the same, with errors in them pointing to `at`.
+pub(crate) fn located(tokens: impl ToTokens, at: Span) -> TokenStream {
+    let locate = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(at));
+        token
+    };
+    tokens.into_token_stream().into_iter().map(locate).collect()
+}

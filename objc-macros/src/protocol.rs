@@ -1,15 +1,16 @@
 //! `#[objc_protocol]`: a trait whose methods all send messages.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Attribute, Generics, Ident, Path, Token, TypeParamBound, Visibility, parse_quote};
 
 use crate::block::glue;
 use crate::block::method::{self, Member, Message, Setting};
 use crate::block::syntax::{Function, Item, parse_items};
-use crate::errors::Errors;
+use crate::errors::{Errors, error_at};
 use crate::paths::{Core, local};
 use crate::{attrs, lints};
 
@@ -26,7 +27,10 @@ impl Parse for Syntax {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let (mut attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
         if input.parse::<Option<Token![trait]>>()?.is_none() {
-            return Err(input.error("`#[objc_protocol]` goes on a trait; a class adopts one with `#[objc_methods] impl Protocol for Class`"));
+            return Err(error_at(
+                input,
+                "`#[objc_protocol]` goes on a trait; a class adopts one with `#[objc_methods] impl Protocol for Class`",
+            ));
         }
         let (name, mut generics): (_, Generics) = (input.parse()?, input.parse()?);
         let has_bounds =
@@ -163,6 +167,7 @@ impl Protocol {
             .iter()
             .zip(&names)
             .map(|(it, name)| it.declaration(core, name, &public, &no_code));
+        let includes = includes.iter().map(|path| quote_spanned!(path.span()=> dyn #path));
         let cfgs = messages.iter().map(Message::cfgs);
         let required = messages.iter().filter(|it| it.markers.optional.is_none()).map(|message| {
             let (cfgs, selector, function) =
@@ -179,13 +184,13 @@ impl Protocol {
             #(#statics)*
             static __PROTOCOL: #private::ProtocolDescriptor = #private::ProtocolDescriptor::new::<dyn #name>(
                 #about,
-                &[#(<dyn #includes as #core::ProtocolType>::PROTOCOL),*],
+                &[#(#core::Protocol::of::<#includes>()),*],
                 &[#(#cfgs &#names),*],
                 #abilities,
             );
             impl #core::ProtocolType for dyn #name {
                 const PROTOCOL: #core::Protocol = __PROTOCOL.protocol();
-                const REQUIRED: &'static [(&'static str, &'static str)] = &[#(#required),*];
+                const REQUIRED: &[(&::core::primitive::str, &::core::primitive::str)] = &[#(#required),*];
             }
             #private::inventory::submit!(#private::Registration::Protocol(__PROTOCOL.protocol()));
         }

@@ -7,8 +7,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Token, Type, TypeFnPtr, parenthesized, token};
 
-use crate::errors::Errors;
-use crate::paths::{Core, generated, local};
+use crate::errors::{Errors, error_at};
+use crate::paths::{Core, generated, local, located};
 use crate::selector::Selector;
 use crate::shape::{MAX_ARGUMENTS, Shape};
 
@@ -46,9 +46,10 @@ impl Parse for Send {
         let (core, finish) = (input.parse()?, input.parse()?);
         let receiver = input.parse()?;
         if input.parse::<Option<Token![,]>>()?.is_none() {
-            return Err(
-                input.error(format!("expected a comma and a selector after the receiver, {FORM}"))
-            );
+            return Err(error_at(
+                input,
+                format!("expected a comma and a selector after the receiver, {FORM}"),
+            ));
         }
         let (selector, arguments) = parse_message(input)?;
         if let Some(extra) = arguments.get(MAX_ARGUMENTS) {
@@ -59,9 +60,10 @@ impl Parse for Send {
         }
         let types = parse_types(input, arguments.len())?;
         if !input.is_empty() {
-            return Err(input.error(format!(
-                "unexpected token; each argument follows its label and a colon, {FORM}"
-            )));
+            return Err(error_at(
+                input,
+                format!("unexpected token; each argument follows its label and a colon, {FORM}"),
+            ));
         }
         Ok(Self { core, finish, receiver, selector, arguments, types })
     }
@@ -70,7 +72,7 @@ impl Parse for Send {
 impl Parse for Receiver {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         if input.is_empty() {
-            return Err(input.error(format!("expected a receiver and a selector, {FORM}")));
+            return Err(error_at(input, format!("expected a receiver and a selector, {FORM}")));
         }
         if !input.peek(Token![super]) || input.peek2(Token![::]) {
             return input.parse().map(Self::Object);
@@ -107,9 +109,12 @@ fn parse_message(input: ParseStream<'_>) -> syn::Result<(Name, Vec<Expr>)> {
     }
 
     if !input.peek(Ident::peek_any) {
-        return Err(input.error(format!(
-            "expected a selector, {FORM}; one that is known at run time goes in parentheses"
-        )));
+        return Err(error_at(
+            input,
+            format!(
+                "expected a selector, {FORM}; one that is known at run time goes in parentheses"
+            ),
+        ));
     }
     let first = Ident::parse_any(input)?;
     let mut name = first.unraw().to_string();
@@ -145,14 +150,16 @@ fn parse_types(input: ParseStream<'_>, count: usize) -> syn::Result<Types> {
     if input.parse::<Option<Token![;]>>()?.is_none() {
         return Ok(Types::Inferred);
     }
-    if !(input.peek(Token![fn]) || input.peek(Token![for])) {
-        return Err(input
-            .error("expected a signature without the receiver, such as `fn(&str, u32) -> usize`"));
+    if input.fork().parse::<TypeFnPtr>().is_err() {
+        return Err(error_at(
+            input,
+            "expected a signature without the receiver, such as `fn(&str, u32) -> usize`",
+        ));
     }
     let written: TypeFnPtr = input.parse()?;
     let mut errors = Errors::default();
     if written.unsafety.is_some() || written.abi.is_some() || written.variadic.is_some() {
-        errors.at(&written, "a message's signature is a plain `fn(...) -> T`");
+        errors.at(&written, "a message's signature is a plain `fn(...) -> T`; remove the rest");
     }
     if written.inputs.len() != count {
         let listed = written.inputs.len();
@@ -180,11 +187,11 @@ impl Send {
         let opened = match &self.receiver {
             Receiver::Object(receiver) => {
                 let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
-                quote!(#private::open(#borrowed, &mut #private::slot()))
+                located(quote!(#private::open(#borrowed, &mut #private::slot())), receiver.span())
             }
             Receiver::Super(span, receiver) => {
                 let class = Ident::new("Self", *span);
-                quote!(#private::open_super::<#class, _>(#receiver))
+                located(quote!(#private::open_super::<#class, _>(#receiver)), *span)
             }
         };
         let (evaluate, name, span) = match &self.selector {
@@ -210,17 +217,20 @@ impl Send {
         let finish = Ident::new(&self.finish.to_string(), generated(span));
         let import = (!arguments.is_empty())
             .then(|| quote!(#[allow(unused_imports)] use #private::ClassifyOwned as _;));
+        let found = local("entry");
         // The receiver is the scrutinee so that, if it is a temporary, the result can borrow from it.
+        // The address goes through a tuple so that an error in the entry silences all that follows.
         quote! {
             match #opened {
                 #private::Opened { object: #object, address: #address } => {
                     #import
                     #evaluate
+                    let (#address, #found) = (#address, match #object {
+                        ::core::option::Option::Some(#object) => ::core::option::Option::Some({ #entry }),
+                        ::core::option::Option::None => ::core::option::Option::None,
+                    });
                     #address
-                        .message(#private::Name::#name, match #object {
-                            ::core::option::Option::Some(#object) => ::core::option::Option::Some({ #entry }),
-                            ::core::option::Option::None => ::core::option::Option::None,
-                        })
+                        .message(#private::Name::#name, #found)
                         .with((#(#arguments,)*))
                         #(#classify)*
                         .#finish::<#result>()
@@ -237,8 +247,8 @@ impl Send {
             (Name::Computed(_), _) => quote!(#private::Untyped(#computed)),
             (Name::Written(selector), _) => {
                 let (entry, marker) = (selector.entry(), selector.keyword_marker());
-                let found =
-                    quote_spanned!(generated(selector.span)=> #object.#entry(), #object.#marker());
+                let typed = located(quote!(#object.#entry()), selector.span);
+                let found = located(quote!(#object.#marker(#typed)), selector.span);
                 quote! {
                     struct __Selector;
                     impl #private::Named for __Selector {
@@ -248,10 +258,10 @@ impl Send {
                         #[inline(always)]
                         fn #entry(&self) -> #private::Untyped<__Selector> { #private::Untyped(__Selector) }
                         #[inline(always)]
-                        fn #marker(&self) -> #private::Unknown { #private::Unknown }
+                        fn #marker<__E>(&self, #object: __E) -> __E { #object }
                     }
                     impl __Untyped for #private::End {}
-                    #private::spelled(#found)
+                    #found
                 }
             }
         }

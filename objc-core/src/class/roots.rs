@@ -86,10 +86,12 @@ macro_rules! root {
             // SAFETY: a root has nothing but its header.
             static CLASS: ClassDescriptor = unsafe { ClassDescriptor::new::<$root>(PARTS) };
             // SAFETY: the type is an `Object`, or is `repr(C)` and starts with one.
+            #[diagnostic::do_not_recommend]
             unsafe impl ObjcClass for $root {
                 const DESCRIPTOR: &'static ClassDescriptor = &CLASS;
             }
             // SAFETY: as above.
+            #[diagnostic::do_not_recommend]
             unsafe impl KindOf<Object> for $root {}
             inventory::submit!(Registration::Class(&CLASS));
         };

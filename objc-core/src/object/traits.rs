@@ -31,7 +31,7 @@ pub unsafe trait ObjcClass: Sized + Send + Sync + 'static {
 /// Do not implement this by hand. `Super` is the type of the first field.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no superclass",
-    note = "`super` works in the methods of a struct marked with `#[objc_class]`"
+    note = "`super`, `Resolve` and `Forward` are for structs marked with `#[objc_class]`"
 )]
 pub unsafe trait Subclass: ObjcClass {
     /// The type of the `base` field.

@@ -146,51 +146,6 @@ mod sealed {
     }
 }
 
-/// Says that the receiver's type has no method with the selector's first keyword.
-pub struct Unknown;
-
-/// Says that the receiver's type has a method with the selector's first keyword.
-pub struct Known;
-
-/// Refuses an untyped send that looks like a slip in a typed one.
-#[diagnostic::on_unimplemented(
-    message = "the receiver's class has a method of this name, but with other arguments or labels",
-    label = "not the method's selector",
-    note = "label each argument after the first with its parameter's name",
-    note = "if this is another message, write its signature after the arguments: `; fn(..) -> _`"
-)]
-pub trait Spelled<Keyword> {}
-
-#[diagnostic::do_not_recommend]
-impl<F, R, K> Spelled<K> for Entry<'_, F, R> {}
-#[diagnostic::do_not_recommend]
-impl<S> Spelled<Unknown> for Untyped<S> {}
-
-/// Returns `entry`, if it is spelled as the receiver's type expects.
-#[inline(always)]
-pub fn spelled<E: Spelled<K>, K>(entry: E, _: K) -> E {
-    entry
-}
-
-/// What `#[overrides]` finds where no superclass declares the message.
-pub struct NotInherited;
-
-/// The check behind `#[overrides]`.
-#[diagnostic::on_unimplemented(
-    message = "this method is marked `#[overrides]`, but no inherited method has its selector",
-    label = "overrides nothing",
-    note = "check the name and the parameter names, and import the category that declares it"
-)]
-pub trait Inherited {}
-
-#[diagnostic::do_not_recommend]
-impl<F, R> Inherited for Entry<'_, F, R> {}
-
-/// Returns `entry`, if it is one.
-pub fn inherited<E: Inherited>(entry: E) -> E {
-    entry
-}
-
 /// What a send to nil gives.
 #[diagnostic::on_unimplemented(
     message = "the receiver may be nil, and `{R}` has no `Default` to return then",

@@ -18,7 +18,7 @@ impl Block {
         let private = core.private();
         let object = quote!(dyn #protocol);
         let typed =
-            self.messages().map(|message| message.declared_in(core, &object, "in_protocol", &[]));
+            self.messages().map(|message| message.declared_in(core, &object, "InProtocol", &[]));
         let supplied = self.messages().map(|message| {
             let (cfgs, name) = (message.cfgs(), message.sided_name());
             quote!(#cfgs #name)

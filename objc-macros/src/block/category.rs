@@ -7,13 +7,14 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{ParseStream, Parser};
 use syn::{Ident, ImplItemConst, Path, Token, Visibility, parse_quote};
 
 use super::Block;
 use super::glue::Piece;
 use super::method::Member;
 use crate::attrs::{self, FOR_CALLERS};
+use crate::errors::{Errors, error_at};
 use crate::lints::{self, Part};
 use crate::paths::{Core, generated};
 
@@ -23,20 +24,32 @@ pub(super) struct Category {
     after: Vec<Path>,
 }
 
-impl Parse for Category {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let vis = match input.parse()? {
+impl Category {
+    /// Reads the attribute's arguments. After a mistake it goes on with what it has.
+    pub(super) fn new(arguments: TokenStream, errors: &mut Errors) -> Self {
+        let name = Ident::new("__Unnamed", Span::call_site());
+        let mut category = Self { vis: Visibility::Inherited, name, after: Vec::new() };
+        errors.ok((|input: ParseStream<'_>| category.read(input)).parse2(arguments));
+        category
+    }
+
+    fn read(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
+        self.vis = match input.parse()? {
             Visibility::Inherited => parse_quote!(pub),
             written => written,
         };
         if !input.peek(Ident) || input.peek2(Token![=]) {
-            return Err(input.error("a category needs a name, which is also the trait to import: `#[objc_category(Name)]`"));
+            return Err(error_at(
+                input,
+                "a category needs a name, which is also the trait to import: `#[objc_category(Name)]`",
+            ));
         }
-        let name = input.parse()?;
+        self.name = input.parse()?;
         if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
-        Ok(Self { vis, name, after: attrs::parse_after(input)? })
+        self.after = attrs::parse_after(input)?;
+        Ok(())
     }
 }
 
@@ -61,15 +74,6 @@ impl Trait {
 }
 
 impl Category {
-    /// Stands in for a category whose arguments are wrong.
-    pub(super) fn unnamed() -> Self {
-        Self {
-            vis: Visibility::Inherited,
-            name: Ident::new("__Unnamed", Span::call_site()),
-            after: Vec::new(),
-        }
-    }
-
     /// Sorts the block's items into the visible trait and the private one.
     fn traits(&self, core: &Core, block: &Block, home: &TokenStream) -> [Trait; 2] {
         let name = &self.name;
@@ -96,11 +100,14 @@ impl Category {
                 traits[side(&block.visibility(message))].add(&typed);
                 declared.entries(core, home).for_each(|entry| traits[0].add(&entry));
             } else if message.is_class_method() {
-                // But those two are what checks a class method's receiver and result.
+                // Those two are what checks a class method's receiver and result, so it gets a
+                // hidden pair that is never called.
                 let mut typed = message.typed_method(home);
                 (typed.sig.ident, typed.outer_attrs) = (message.selector.hidden("check"), quote!());
                 traits[1].add(&typed);
-                traits[1].add(&declared.entry(core, home));
+                traits[1].add(
+                    &message.entry(core, |class| quote!(let _ = #class; ::core::unreachable!())),
+                );
             }
         }
         traits
@@ -119,8 +126,8 @@ impl Category {
         let docs = attrs::only(&block.attrs, FOR_CALLERS);
         let others = attrs::except(&block.attrs, &[FOR_CALLERS, lints::LEVELS].concat());
         let (levels, glue_lints) = (lints::levels(&block.attrs), block.glue_lints());
-        let [of_interface, of_bodies] =
-            [Part::Interface, Part::Body].map(|part| lints::expected(&block.attrs, part));
+        // A lint of the interface could come from either trait, so expecting one merely allows it.
+        let of_bodies = lints::expected(&block.attrs, Part::Body);
         let default_doc = (!attrs::has_docs(&block.attrs)).then(|| {
             let text =
                 format!("A category on `{}`. Import it to call its methods.", quote!(#class));
@@ -128,13 +135,13 @@ impl Category {
         });
         let about = attrs::about(core, name, vis, &block.attrs);
         let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
-            .map(|message| message.declared_in(core, &quote!(#class), "inherited", after));
+            .map(|message| message.declared_in(core, &quote!(#class), "Inherited", after));
         let registration =
             block.registration(core, &home, &quote!(::core::option::Option::Some(#name())));
         let identity = Ident::new_raw(&name.unraw().to_string(), generated(name.span()));
         quote! {
             #(#docs)* #default_doc
-            #[allow(dead_code, private_interfaces, unreachable_pub)] #levels #of_interface
+            #[allow(dead_code, private_interfaces, unreachable_pub)] #levels
             #vis trait #name: ::core::marker::Sized { #declarations }
 
             #[doc(hidden)]

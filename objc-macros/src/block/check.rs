@@ -55,9 +55,6 @@ fn qualifiers(function: &Function, errors: &mut Errors) {
             "a message cannot have a `where` clause; move the function to a plain `impl` block",
         );
     }
-    if let Some(variadic) = &sig.variadic {
-        errors.at(variadic, "a message cannot be variadic; take a slice");
-    }
     for attr in function
         .attrs
         .iter()

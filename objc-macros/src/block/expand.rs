@@ -1,19 +1,20 @@
 //! Emitting a class's own block, and the registration that every block has.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{Ident, Visibility, parse_quote};
+use syn::{Ident, Type, Visibility, parse_quote};
 
 use super::Block;
 use super::glue::{self, Piece};
 use super::method::{Hook, Member, Message};
-use crate::paths::{Core, generated};
+use crate::paths::{Core, local, located};
 use crate::{attrs, lints};
 
 /// A message that the block declares, and the name of its static.
 pub(super) struct Declared<'a> {
     pub(super) message: &'a Message,
+    class: &'a Type,
     name: Ident,
 }
 
@@ -27,8 +28,11 @@ impl Block {
 
     pub(super) fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
         let messages = self.messages().filter(|message| !message.is_mention()).enumerate();
-        messages
-            .map(|(index, message)| Declared { message, name: format_ident!("__METHOD_{index}") })
+        messages.map(|(index, message)| Declared {
+            message,
+            class: &self.class,
+            name: format_ident!("__METHOD_{index}"),
+        })
     }
 
     /// An adopted method is as public as its protocol, like one in the `impl` of any trait.
@@ -63,7 +67,7 @@ impl Block {
             let code = self.proven_code(core, home, &it);
             it.message.declaration(core, &it.name, &self.visibility(it.message), &code)
         });
-        let methods = self.declared().map(|Declared { message, name }| {
+        let methods = self.declared().map(|Declared { message, name, .. }| {
             let cfgs = message.cfgs();
             quote!(#cfgs &#name)
         });
@@ -90,7 +94,7 @@ impl Block {
     /// The lint levels for the block's glue.
     pub(super) fn glue_lints(&self) -> TokenStream {
         let silenced = lints::silenced(self.members.iter().map(Member::attrs).chain([&self.attrs]));
-        quote!(#[allow(deprecated, private_interfaces)] #silenced)
+        quote!(#[allow(deprecated, non_local_definitions, private_interfaces)] #silenced)
     }
 
     /// The address of the body. Where another attribute may have changed its signature since we
@@ -108,10 +112,13 @@ impl Block {
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
         let Member::Hook(hook, function) = member else { return None };
         let (private, class, name) = (core.private(), &self.class, &function.sig.ident);
-        let span = generated(name.span());
-        let of_class = match function.sig.inputs.len() {
-            0 => quote!(|_| #home::#name()),
-            _ => quote_spanned!(span=> #home::#name),
+        let of_class = match function.sig.inputs.first() {
+            None => quote!(|_| #home::#name()),
+            Some(parameter) => {
+                let class = located(local("class"), parameter.span());
+                let call = located(quote!(#home::#name(#class)), name.span());
+                quote!(|#class| #call)
+            }
         };
         let of_instance = quote!(#private::InstanceHook::new::<#class>(#home::#name));
         let value = match hook {
@@ -135,19 +142,19 @@ impl Declared<'_> {
         }
     }
 
-    pub(super) fn entry(&self, core: &Core, home: &TokenStream) -> Piece {
-        let (private, name, code) = (core.private(), &self.name, self.code(home));
-        self.message
-            .entry(core, |receiver| quote!(#private::Entry::declared(#receiver, &#name, #code)))
-    }
-
     /// The entry and, for a class method, its witness.
     pub(super) fn entries(
         &self,
         core: &Core,
         home: &TokenStream,
     ) -> impl Iterator<Item = Piece> + use<> {
-        [self.entry(core, home)].into_iter().chain(self.message.witness(core))
+        let (private, name, code) = (core.private(), &self.name, self.code(home));
+        let entry = self.message.entry(core, |receiver| {
+            let receiver = located(receiver, self.class.span());
+            let declared = located(quote!(#private::Entry::declared), self.class.span());
+            quote!(#declared(#receiver, &#name, #code))
+        });
+        [entry].into_iter().chain(self.message.witness(core))
     }
 }
 
@@ -162,7 +169,11 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
             let body = message.body().map(|body| body.whole(Visibility::Inherited));
             quote!(#typed #body)
         }
-        Member::Hook(_, function) | Member::Plain(function) => quote!(#function),
+        Member::Hook(_, function) => {
+            let spared = lints::spared(&function.vis);
+            quote!(#spared #function)
+        }
+        Member::Plain(function) => quote!(#function),
         Member::Broken(function) => function.excused().into_token_stream(),
         Member::Constant(constant) => quote!(#constant),
     });
@@ -171,7 +182,7 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
         .map(|piece| piece.whole(quote!(pub)));
     let superclass = quote!(<#class as #core::Subclass>::Super);
     let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
-        .map(|message| message.declared_in(core, &superclass, "inherited", &[]));
+        .map(|message| message.declared_in(core, &superclass, "Inherited", &[]));
     let adopts = block.protocol.iter().map(
         |protocol| quote!(impl #protocol for #class { fn __adopt_with_objc_methods(&self) {} }),
     );

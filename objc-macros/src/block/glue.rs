@@ -8,7 +8,7 @@
 //! | declaration | The constant that start-up registers and reflection shows. |
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, FnArg, Ident, Pat, Signature, Visibility, parse_quote};
@@ -16,7 +16,7 @@ use syn::{Attribute, FnArg, Ident, Pat, Signature, Visibility, parse_quote};
 use super::method::Message;
 use crate::attrs::{self, FOR_CALLERS};
 use crate::lints::{self, Part};
-use crate::paths::{Core, generated, local};
+use crate::paths::{Core, generated, local, located};
 
 /// A body of up to this many tokens is offered for inlining into other crates.
 const SMALL_BODY: usize = 64;
@@ -133,6 +133,7 @@ impl Message {
         if !has_hint && size(tokens) <= SMALL_BODY {
             piece.inner_attrs.extend(quote!(#[inline]));
         }
+        piece.scope = [lints::spared(&self.function.vis), piece.scope].into_iter().collect();
         piece.outer_attrs = quote!(#[doc(hidden)]);
         piece.sig.ident = self.body_name();
         Some(piece)
@@ -168,7 +169,8 @@ impl Message {
         let Piece { scope, outer_attrs, .. } = Piece::of(&self.function);
         // A message may be sent by name alone.
         let scope = quote!(#[allow(dead_code, clippy::too_many_arguments)] #scope);
-        let body = quote!({ #owner::#entry(#receiver).#send((#(#arguments,)*)) });
+        let entry = located(quote!(#owner::#entry(#receiver)), self.selector.span);
+        let body = quote!({ #entry.#send((#(#arguments,)*)) });
         Piece { scope, outer_attrs, inner_attrs: quote!(#[inline] #[track_caller]), sig, body }
     }
 
@@ -226,10 +228,12 @@ impl Message {
     /// Lets `msg_send!` tell a slip in this method's labels from another message.
     pub(super) fn keyword_marker(&self, core: &Core) -> Option<Piece> {
         let (private, name) = (core.private(), self.selector.keyword_marker());
+        let entry = local("entry");
         let piece = || {
+            let bound = located(quote!(#private::Spelled), self.selector.span);
             self.hidden(
-                parse_quote!(fn #name(&self) -> #private::Known),
-                quote!({ #private::Known }),
+                parse_quote!(fn #name<__E: #bound>(&self, #entry: __E) -> __E),
+                quote!({ #entry }),
             )
         };
         (!self.is_class_method() && self.markers.selector.is_none()).then(piece)
@@ -271,7 +275,7 @@ impl Message {
         }
     }
 
-    /// Compiles only if `&within` has this message with these types. `judge` is the function that
+    /// Compiles only if `&within` has this message with these types. `judge` is the trait that
     /// complains if it has none, and `imports` are traits to look in.
     pub(super) fn declared_in(
         &self,
@@ -283,16 +287,16 @@ impl Message {
         let (private, cfgs, witness, ty) =
             (core.private(), self.cfgs(), self.witness_name(), self.witness_type(core));
         let (lifetimes, own, this) = (&self.shape.lifetimes, &self.shape.receiver, local("this"));
-        let span = generated(self.function.sig.ident.span());
-        let judge = Ident::new(judge, span);
-        let found = quote_spanned!(span=> #judge(#this.#witness()));
+        let at = self.function.sig.ident.span();
+        let judge = Ident::new(judge, Span::call_site());
+        let (judge, ty) = (located(quote!(#private::#judge), at), located(ty, at));
+        let found = located(quote!(#this.#witness()), at);
         quote! {
             #cfgs
             const _: () = {
-                use #private::#judge;
                 #(use #imports as _;)*
                 trait __Missing {
-                    fn #witness(&self) -> #private::NotInherited { #private::NotInherited }
+                    fn #witness<__E: #judge>(&self) -> __E { ::core::unreachable!() }
                 }
                 impl __Missing for #private::End {}
                 fn __check<#(#lifetimes),*>(#this: &#own #within) -> #ty { #found }

@@ -14,7 +14,7 @@ use syn::{Attribute, Path, Type};
 
 use self::category::Category;
 use self::method::{Member, Setting};
-use self::syntax::Impl;
+use self::syntax::{Impl, Item};
 use crate::errors::Errors;
 use crate::paths::Core;
 
@@ -44,10 +44,29 @@ pub(crate) fn methods(core: &Core, arguments: TokenStream, item: TokenStream) ->
 /// `#[objc_category]`.
 pub(crate) fn category(core: &Core, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let category = errors.ok(syn::parse2::<Category>(arguments)).unwrap_or_else(Category::unnamed);
+    let category = Category::new(arguments, &mut errors);
     let expansion = parse(item, true, &mut errors).map(|block| category.expand(core, &block));
     let (Ok(expansion) | Err(expansion)) = expansion;
     quote!(#errors #expansion)
+}
+
+/// Whether this is an `impl` of `Resolve` or `Forward`, and not of a protocol with such a name.
+fn is_hooks(path: &Path, items: &[Item]) -> bool {
+    const HOOKS: &[&str] = &[
+        "resolve_instance_method",
+        "resolve_class_method",
+        "forwarding_target",
+        "forward_invocation",
+        "does_not_recognize",
+    ];
+    let is_hook = |item: &Item| match item {
+        Item::Function(it) => {
+            HOOKS.contains(&it.sig.ident.to_string().trim_start_matches("class_"))
+        }
+        _ => false,
+    };
+    path.segments.last().is_some_and(|last| last.ident == "Resolve" || last.ident == "Forward")
+        && items.iter().any(is_hook)
 }
 
 /// The block, or else what to leave in its place.
@@ -60,6 +79,10 @@ fn parse(item: TokenStream, is_category: bool, errors: &mut Errors) -> Result<Bl
             "a class cannot be generic, so its methods' block cannot be",
         );
         return Err(syntax.into_token_stream());
+    }
+    if let Some(hooks) = syntax.protocol.as_ref().filter(|path| is_hooks(path, &syntax.items)) {
+        errors.at(hooks, "this trait is no protocol, and its `impl` needs no attribute; remove it");
+        return Err(item);
     }
     let Impl { attrs, protocol, class, items, .. } = syntax;
     let setting = Setting {

@@ -9,6 +9,7 @@ use syn::{
 
 use super::method::MARKERS;
 use crate::attrs;
+use crate::errors::error_at;
 
 pub(crate) struct Impl {
     pub(crate) attrs: Vec<Attribute>,
@@ -37,7 +38,8 @@ impl Parse for Impl {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let mut attrs = input.call(Attribute::parse_outer)?;
         if !input.peek(Token![impl]) {
-            return Err(input.error(
+            return Err(error_at(
+                input,
                 "this attribute goes on an `impl` block; a struct takes `#[objc_class]`, and a category cannot add fields",
             ));
         }

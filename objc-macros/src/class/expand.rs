@@ -25,6 +25,9 @@ impl Class<'_> {
             const _: () = {
                 #descriptor
                 #layout
+                // `__layout` checks each field, and so spares every use of the class an error.
+                unsafe impl ::core::marker::Send for #name {}
+                unsafe impl ::core::marker::Sync for #name {}
                 unsafe impl #core::ObjcClass for #name {
                     const DESCRIPTOR: &'static #private::ClassDescriptor = &__CLASS;
                 }
@@ -58,8 +61,7 @@ impl Class<'_> {
     }
 
     fn descriptor(&self, core: &Core) -> TokenStream {
-        let (Self { item, superclass, after, .. }, name, private) =
-            (self, &self.item.ident, core.private());
+        let (Self { item, after, .. }, name, private) = (self, &self.item.ident, core.private());
         let about = attrs::about(core, name, &item.vis, &item.attrs);
         let suffix = format!("::{}", name.unraw());
         let fields = self.conditional_fields().filter_map(|(cfgs, field, ty)| {
@@ -73,7 +75,7 @@ impl Class<'_> {
                 let __parts = #private::ClassParts {
                     about: #about,
                     path: ::core::concat!(::core::module_path!(), #suffix),
-                    superclass: ::core::option::Option::Some(<#superclass as #core::ObjcClass>::DESCRIPTOR),
+                    superclass: ::core::option::Option::Some(#private::superclass::<#name>()),
                     after: &[#(<#after as #core::ObjcClass>::DESCRIPTOR),*],
                     fields: const { &[#(#fields),*] },
                     has_drop: <#private::Probe<#name>>::HAS_DROP,

@@ -36,7 +36,10 @@ pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> 
     let accessors = property::extract(core, &mut item, &mut errors);
     let class = match check(&item, after, &mut errors) {
         Some(class) => class.expand(core),
-        None => [item.to_token_stream(), expand::stub(core, &item)].into_iter().collect(),
+        None => {
+            item.attrs = attrs::except(&item.attrs, &["repr"]);
+            [item.to_token_stream(), expand::stub(core, &item)].into_iter().collect()
+        }
     };
     let name = &item.ident;
     let accessors = (!accessors.is_empty() && item.generics.params.is_empty()).then(|| {
