@@ -2,6 +2,8 @@
 //!
 //! The allocator counts for each thread, so the tests may run side by side.
 
+use std::hint::black_box;
+
 use allocation_counter::measure;
 use objc_core::prelude::*;
 
@@ -60,6 +62,8 @@ impl Forward for ByInvocation {
 
 #[track_caller]
 fn assert_allocates_nothing(mut send: impl FnMut()) {
+    // Each inlined copy of a send may have a cache entry of its own, so warm and measure one copy.
+    let send: &mut dyn FnMut() = black_box(&mut send);
     send();
     assert_eq!(measure(|| (0..100).for_each(|_| send())).count_total, 0);
 }
