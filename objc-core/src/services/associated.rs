@@ -1,6 +1,6 @@
 //! Associated values: state that a category, or anyone, keeps on an object or a class.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::fmt;
 
 use crate::{AttachmentKey, Ivar, Object};
@@ -41,12 +41,12 @@ impl<T> fmt::Debug for AssociatedKey<T> {
 }
 
 trait AnyKey: Sync {
-    fn remove(&'static self, object: &Object);
+    fn remove(&'static self, object: &Object) -> Box<dyn Any>;
 }
 
 impl<T: Send + 'static> AnyKey for AssociatedKey<T> {
-    fn remove(&'static self, object: &Object) {
-        object.remove_associated(self);
+    fn remove(&'static self, object: &Object) -> Box<dyn Any> {
+        Box::new(object.remove_associated(self))
     }
 }
 
@@ -75,12 +75,11 @@ impl Object {
         self.attachment(&key.0)?.take()
     }
 
-    /// Removes every associated value.
+    /// Removes every associated value, and only then drops them.
     #[doc(alias = "objc_removeAssociatedObjects")]
     pub fn remove_all_associated(&self) {
-        for key in self.attachment(&USED).map(Ivar::get).unwrap_or_default() {
-            key.remove(self);
-        }
+        let keys = self.attachment(&USED).map(Ivar::get).unwrap_or_default();
+        drop(keys.into_iter().map(|key| key.remove(self)).collect::<Vec<_>>());
     }
 
     /// The place of the value under `key`, to read or change it without cloning.

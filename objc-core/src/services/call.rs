@@ -1,10 +1,12 @@
 //! Calling a public method by name, with [`Value`]s or text for arguments.
 
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
 use crate::limits::MAX_HOPS;
 use crate::{
-    Argument, Class, Id, Object, Sel, SendError, Signature, Value, ValueError, objc_methods,
+    Argument, Class, Id, Object, Proxy, Sel, SendError, Signature, Value, ValueError, objc_methods,
     try_msg_send,
 };
 
@@ -41,6 +43,15 @@ pub enum CallError {
         given: usize,
     },
 
+    /// The name is the first keyword of two methods that take this many arguments.
+    #[error("both `{first}` and `{second}` fit; write the whole selector")]
+    Ambiguous {
+        /// One method's selector.
+        first: Sel,
+        /// The other's.
+        second: Sel,
+    },
+
     /// An argument does not fit its parameter.
     #[error("argument {index} of `{selector}`: {reason}")]
     Argument {
@@ -68,30 +79,20 @@ pub(super) fn suggestion(class: Class, name: &str) -> String {
 #[objc_methods]
 impl Object {
     /// The signature with which a call by name may send `selector`: that of a public method of this
-    /// object, or of its forwarding target. A proxy forwards the question.
+    /// object, or of its forwarding target. A proxy forwards the question. Override it to let
+    /// calls by name reach `forward_invocation`.
     #[doc(alias = "methodSignatureForSelector")]
     pub fn signature_for(&self, selector: Sel) -> Option<&'static Signature> {
-        let mut target: Option<Id<Self>> = None;
-        for _ in 0..=MAX_HOPS {
-            let object = target.as_deref().unwrap_or(self);
-            if let Some(signature) = object.class().method_signature(selector) {
-                return (!object.class().hides(selector)).then_some(signature);
-            }
-            let next = try_msg_send![object, forwarding_target: selector].ok()??;
-            if next.is_proxy() {
-                return try_msg_send![next, signature_for: selector].ok()?;
-            }
-            target = Some(next);
-        }
-        None
+        self.search_targets(selector)
     }
 }
 
 impl Object {
     /// Calls a public method by name, converting each argument to its parameter's type.
     ///
-    /// `name` is a selector, such as `fetch:times:`, or just its first keyword. Wrong input gives an
-    /// error and never a panic, and a name that does not exist is not kept in memory.
+    /// `name` is a selector, such as `fetch:times:`, or just its first keyword if that and the
+    /// number of arguments leave one method. Wrong input gives an error and never a panic, and a
+    /// name that does not exist is not kept in memory.
     ///
     /// ```
     /// use objc_core::prelude::*;
@@ -162,7 +163,30 @@ impl Object {
 
     #[inline]
     fn public(&self, selector: Sel) -> Result<Option<(Sel, &'static Signature)>, SendError> {
-        Ok(try_msg_send![self, signature_for: selector]?.map(|signature| (selector, signature)))
+        let signature = match self.downcast_ref::<Proxy>() {
+            // Its own methods count too, and the message would pass them by.
+            Some(_) => self.search_targets(selector),
+            None => try_msg_send![self, signature_for: selector]?,
+        };
+        Ok(signature.map(|signature| (selector, signature)))
+    }
+
+    /// Follows the forwarding targets in a loop, so that a cycle of them cannot overflow the stack.
+    #[inline]
+    fn search_targets(&self, selector: Sel) -> Option<&'static Signature> {
+        let mut target: Option<Id<Self>> = None;
+        for _ in 0..=MAX_HOPS {
+            let object = target.as_deref().unwrap_or(self);
+            if let Some(signature) = object.class().method_signature(selector) {
+                return (!object.class().hides(selector)).then_some(signature);
+            }
+            match try_msg_send![object, forwarding_target: selector].ok()? {
+                // The last one may know what its `forward_invocation` accepts.
+                None if target.is_some() || object.is_proxy() => return ask_once(object, selector),
+                next => target = Some(next?),
+            }
+        }
+        None
     }
 
     fn find_by_keyword(
@@ -170,24 +194,52 @@ impl Object {
         name: &str,
         count: usize,
     ) -> Result<(Sel, &'static Signature), CallError> {
-        let mut other = None;
         // Asked as a message, so that a value with no class gets an error too.
         let _: bool = try_msg_send![self, is_proxy]?;
+        let (class, mut fitting, mut other) = (self.class(), None, None);
         for selector in Sel::lookup(name).into_iter().chain(Sel::with_keyword(name)) {
             match self.public(selector)? {
-                Some(found) if found.1.parameters().len() == count => return Ok(found),
-                Some((selector, signature)) => {
-                    other = Some(CallError::Count { selector, signature, given: count })
+                Some(found) if found.1.parameters().len() == count => {
+                    if let Some((first, _)) = fitting.replace(found) {
+                        return Err(CallError::Ambiguous { first, second: selector });
+                    }
                 }
-                None if other.is_none() && self.class().hides(selector) => {
-                    other = Some(CallError::NotPublic { class: self.class(), selector });
+                Some((selector, signature)) => {
+                    other = Some(CallError::Count { selector, signature, given: count });
+                }
+                None if other.is_none() && class.hides(selector) => {
+                    other = Some(CallError::NotPublic { class, selector });
                 }
                 None => {}
             }
         }
-        Err(other
-            .unwrap_or_else(|| CallError::Unknown { class: self.class(), name: name.to_owned() }))
+        let unknown = || CallError::Unknown { class, name: name.to_owned() };
+        fitting.ok_or_else(|| other.unwrap_or_else(unknown))
     }
+}
+
+/// Asks `object` for a signature, unless the question has come round to it again through proxies.
+fn ask_once(object: &Object, selector: Sel) -> Option<&'static Signature> {
+    thread_local! {
+        static ASKING: RefCell<Vec<(*const Object, Sel)>> = const { RefCell::new(Vec::new()) };
+    }
+
+    struct Asking;
+
+    impl Drop for Asking {
+        fn drop(&mut self) {
+            ASKING.with_borrow_mut(Vec::pop);
+        }
+    }
+
+    let question = (std::ptr::from_ref(object), selector);
+    let is_new = ASKING.try_with(|asking| !asking.borrow().contains(&question));
+    if !is_new.ok()? {
+        return None;
+    }
+    ASKING.with_borrow_mut(|asking| asking.push(question));
+    let _asking = Asking;
+    try_msg_send![object, signature_for: selector].ok()?
 }
 
 fn unfit(selector: Sel, index: usize) -> impl FnOnce(ValueError) -> CallError {

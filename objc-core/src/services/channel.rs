@@ -127,7 +127,8 @@ impl Object {
         result
     }
 
-    /// The automatic notice for a key that is set without a public setter, unless `change` fails.
+    /// The automatic notice for a key whose setter is not intercepted, unless `change` fails.
+    #[inline]
     pub(super) fn try_changing<E>(
         &self,
         key: &str,

@@ -53,53 +53,77 @@ pub trait Observable {
     /// The type of the old and new values.
     type Value: 'static;
 
-    /// The key path, and how to read its value from the observed object.
-    fn into_parts(
-        self,
-    ) -> (String, impl Fn(&Object) -> Result<Self::Value, KeyError> + Send + Sync + 'static);
+    /// The key path.
+    fn path(&self) -> &str;
+
+    /// How to read the value from the observed object.
+    fn reader(&self) -> impl Fn(&Object) -> Result<Self::Value, KeyError> + Send + Sync + 'static;
+
+    /// Makes sure that `object` has this key, before it is observed.
+    ///
+    /// # Errors
+    /// If the value cannot be read.
+    fn check(&self, object: &Object) -> Result<(), KeyError> {
+        self.reader()(object).map(drop)
+    }
 
     /// The same key, with `()` for its values, so that its getter is not called on each change.
     fn without_values(self) -> impl Observable<Value = ()>
     where
         Self: Sized,
     {
-        Unread(self.into_parts().0)
+        Unread(self)
     }
 }
 
 impl<C: ObjcClass, T: 'static> Observable for Key<C, T> {
     type Value = T;
 
-    fn into_parts(
-        self,
-    ) -> (String, impl Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static) {
-        let wrong_class =
-            move || KeyError::WrongClass { key: self.name, expected: Class::of::<C>() };
-        let read =
-            move |object: &Object| object.downcast_ref().map(self.get).ok_or_else(wrong_class);
-        (self.name.to_owned(), read)
+    fn path(&self) -> &str {
+        self.name
+    }
+
+    fn reader(&self) -> impl Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static {
+        let Self { name, get } = *self;
+        let wrong_class = move || KeyError::WrongClass { key: name, expected: Class::of::<C>() };
+        move |object| object.downcast_ref().map(get).ok_or_else(wrong_class)
     }
 }
 
-impl Observable for &str {
+impl<S: AsRef<str> + ?Sized> Observable for &S {
     type Value = Value;
 
-    fn into_parts(
-        self,
-    ) -> (String, impl Fn(&Object) -> Result<Value, KeyError> + Send + Sync + 'static) {
-        let path = self.to_owned();
-        (path.clone(), move |object: &Object| object.value_for_key_path(&path))
+    fn path(&self) -> &str {
+        self.as_ref()
+    }
+
+    fn reader(&self) -> impl Fn(&Object) -> Result<Value, KeyError> + Send + Sync + 'static {
+        path_reader(self.path().to_owned())
     }
 }
 
-struct Unread(String);
+fn path_reader(path: String) -> impl Fn(&Object) -> Result<Value, KeyError> {
+    move |object| object.value_for_key_path(&path)
+}
 
-impl Observable for Unread {
+struct Unread<K>(K);
+
+impl<K: Observable> Observable for Unread<K> {
     type Value = ();
 
-    fn into_parts(
-        self,
-    ) -> (String, impl Fn(&Object) -> Result<(), KeyError> + Send + Sync + 'static) {
-        (self.0, |_: &Object| Ok(()))
+    fn path(&self) -> &str {
+        self.0.path()
     }
+
+    fn reader(&self) -> impl Fn(&Object) -> Result<(), KeyError> + Send + Sync + 'static {
+        read_nothing
+    }
+
+    fn check(&self, object: &Object) -> Result<(), KeyError> {
+        self.0.check(object)
+    }
+}
+
+fn read_nothing(_: &Object) -> Result<(), KeyError> {
+    Ok(())
 }

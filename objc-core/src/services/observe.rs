@@ -28,7 +28,7 @@ pub struct Change<'a, T> {
     pub object: &'a Object,
     /// The observed key path.
     pub path: &'a str,
-    /// The value just before the change; `None` in the initial notice.
+    /// The value just before the change; `None` in the initial notice, or if it could not be read.
     pub old: Option<T>,
     /// The value now.
     pub new: T,
@@ -139,7 +139,7 @@ fn sources(object: &Object, path: &str) -> (HashSet<(Id<Object>, String)>, bool)
     while let Some((object, path)) = pending.pop() {
         let (key, rest) =
             path.split_once('.').map_or((&*path, None), |(key, rest)| (key, Some(rest)));
-        let key = key.trim();
+        let (object, key) = (behind_proxies(object), key.trim());
         if found.insert((object.clone(), key.to_owned())) {
             let affecting = try_msg_send![class_of(&object), keys_affecting: key => Vec<String>];
             pending.extend(affecting.into_iter().flatten().map(|path| (object.clone(), path)));
@@ -154,8 +154,18 @@ fn sources(object: &Object, path: &str) -> (HashSet<(Id<Object>, String)>, bool)
     (found, wanders)
 }
 
+/// The object whose setters run when messages are sent to `object`.
+fn behind_proxies(object: Id<Object>) -> Id<Object> {
+    if object.is_proxy() { try_msg_send![object, owner_of_keys].unwrap_or(object) } else { object }
+}
+
 #[objc_methods]
 impl Object {
+    /// This object. A proxy forwards the question.
+    fn owner_of_keys(&self) -> Id<Self> {
+        self.to_id()
+    }
+
     /// Override this to name the keys or key paths that `key` is computed from. Observers of `key`
     /// then hear of changes to them, and to what they depend on in turn.
     #[doc(alias = "keyPathsForValuesAffectingValueForKey")]
@@ -172,6 +182,10 @@ impl Object {
     /// [manual notice](Self::changing). Writing to the `Ivar` itself is silent. Observers run on the
     /// changing thread, in the order added, and may add or remove observers or set the key again.
     /// Objects that nobody observes pay nothing.
+    ///
+    /// The old and new values are read through the getter, so when threads race to set the key,
+    /// each change is reported once but may show another thread's value. A key path is followed
+    /// through proxies. A weak property that turns nil is no change.
     ///
     /// ```
     /// use objc_core::prelude::*;
@@ -224,21 +238,20 @@ impl Object {
     ) -> Result<Observation, KeyError> {
         static ADDED: AtomicU64 = AtomicU64::new(0);
 
-        let (path, read) = key.into_parts();
-        keys(&path)?;
+        keys(key.path())?;
         // Asked as a message, so that a value with no class gets an error.
         let _: bool = try_msg_send![self, is_proxy]?;
-        read(self)?;
+        key.check(self)?;
         let state = Arc::new(State {
             object: self.to_weak(),
-            path,
+            path: key.path().to_owned(),
             order: ADDED.fetch_add(1, Relaxed),
             active: AtomicBool::new(true),
             wanders: AtomicBool::new(false),
             requests: AtomicUsize::new(0),
             subscriptions: Ivar::default(),
         });
-        let observer = Arc::new(Observer { state: Arc::clone(&state), read, notify });
+        let observer = Arc::new(Observer { state: Arc::clone(&state), read: key.reader(), notify });
         let guard = Observation { state, observer: Arc::clone(&observer) as _ };
         guard.state.follow(self, &guard.observer);
         if initial {

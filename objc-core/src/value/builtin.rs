@@ -44,6 +44,9 @@ macro_rules! scalars {
         )+)*
 
         static SCALARS: &[Abilities] = &[$($(__abilities!($ty, scalar::<$ty>()),)+)*];
+
+        /// Known from the start, so that they convert whether or not a method mentions them.
+        static OPTIONAL_SCALARS: &[Abilities] = &[$($(__abilities!(Option<$ty>),)+)*];
     };
 }
 
@@ -51,7 +54,7 @@ scalars! {
     i8, i16, i32, i64, i128, u8, u16, u32, u64 => |n| Self::Int(n.into()), |value| whole(value)?.try_into().ok();
     isize, usize => |n| Self::Int(n as i128), |value| whole(value)?.try_into().ok();
     u128 => |n| n.try_into().map_or_else(|_| Self::Other(Opaque::new(n)), Self::Int),
-        |value| whole(value)?.try_into().ok();
+        |value| unsigned(value);
     f64 => |n| Self::Float(n), |value| real(value);
     f32 => |n| Self::Float(n.into()), |value| real(value).filter(|&n| n.is_nan() || f64::from(n as f32) == n).map(|n| n as f32);
     bool => |flag| Self::Bool(flag), |value| if let Value::Bool(flag) = value { Some(*flag) } else { None };
@@ -88,11 +91,23 @@ fn whole(value: &Value) -> Option<i128> {
     }
 }
 
+/// As [`whole`], for the one type that reaches beyond `i128`.
+fn unsigned(value: &Value) -> Option<u128> {
+    match *value {
+        Value::Float(n) => (n < u128::MAX as f64 && n as u128 as f64 == n).then_some(n as u128),
+        _ => whole(value)?.try_into().ok(),
+    }
+}
+
 #[inline]
 fn real(value: &Value) -> Option<f64> {
     match *value {
         Value::Float(n) => Some(n),
         Value::Int(n) => (whole(&Value::Float(n as f64)) == Some(n)).then_some(n as f64),
+        Value::Other(ref other) => {
+            let &n = other.get::<u128>()?;
+            (unsigned(&Value::Float(n as f64)) == Some(n)).then_some(n as f64)
+        }
         _ => None,
     }
 }
@@ -139,7 +154,7 @@ static OTHERS: &[Abilities] = &[
 ];
 
 pub(crate) fn register() {
-    SCALARS.iter().chain(OTHERS).for_each(Abilities::register);
+    [SCALARS, OPTIONAL_SCALARS, OTHERS].into_iter().flatten().for_each(Abilities::register);
 }
 
 impl Type {
