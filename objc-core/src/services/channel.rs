@@ -3,8 +3,10 @@
 //! A channel exists while it has subscribers, and for that long it intercepts the key's setter on
 //! its object. Nothing here is locked while a getter, a setter or a subscriber runs.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
+use std::ptr;
 use std::sync::{self, Arc};
 
 use smallvec::SmallVec;
@@ -13,6 +15,20 @@ use super::coding::setter;
 use crate::{AttachmentKey, Class, Imp, Interception, Ivar, Object, objc_methods, try_msg_send};
 
 static CHANNELS: AttachmentKey<Ivar<HashMap<String, sync::Weak<Channel>>>> = AttachmentKey::new();
+
+thread_local! {
+    /// The subscribers that are reading their old values on this thread.
+    static READING: Cell<*const Subscribers> = const { Cell::new(ptr::null()) };
+}
+
+/// Puts the outer value back into [`READING`] when dropped.
+struct Reading(*const Subscribers);
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        READING.set(self.0);
+    }
+}
 
 pub(super) trait Subscriber: Send + Sync {
     /// Called before a change. The result is called after it.
@@ -26,9 +42,15 @@ struct Subscribers(Ivar<Arc<BTreeMap<u64, sync::Weak<dyn Subscriber>>>>);
 impl Subscribers {
     /// Runs `change`, and unless that fails, tells each subscriber.
     fn around<R, E>(&self, change: impl FnOnce() -> Result<R, E>) -> Result<R, E> {
+        let reading = Reading(READING.replace(self));
+        if ptr::eq(reading.0, self) {
+            // A lazy getter is calling its setter, and would again for each old value asked of it.
+            return change();
+        }
         let subscribers = self.0.get();
         let pending: SmallVec<[_; 4]> =
             subscribers.values().filter_map(|it| it.upgrade()?.will_change()).collect();
+        drop(reading);
         let result = change()?;
         pending.into_iter().for_each(|did_change| did_change());
         Ok(result)
