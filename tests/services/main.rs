@@ -1,0 +1,17 @@
+//! Protocols, properties, associated values, key-value coding, observing and reflection.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod associated;
+mod calls;
+mod coding;
+mod key_paths;
+mod observer_lifetimes;
+mod observing;
+mod people;
+mod properties;
+mod protocols;
+mod reflection;
+mod untrusted;
+mod values;
