@@ -1,5 +1,6 @@
 //! Runs each example as a user would, and checks what it prints.
 
+mod console;
 mod dynamic_properties;
 mod load_and_initialize;
 mod miss_stages;
