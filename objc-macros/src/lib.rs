@@ -1,4 +1,4 @@
-//! The macros of `objc-core`. Depend on that crate, which re-exports and documents them.
+//! The macros of `objc-core`. Depend on that crate, which re-exports them.
 //!
 //! Each macro parses its input into a model, checks it, and emits descriptions and thin glue. On an
 //! error it still emits as much of the item as it can, so that editors keep working.
@@ -7,6 +7,8 @@ mod attrs;
 mod block;
 mod class;
 mod errors;
+#[cfg(test)]
+mod fuzz;
 mod imp;
 mod lints;
 mod paths;
@@ -19,25 +21,29 @@ use proc_macro::TokenStream;
 
 use crate::paths::Core;
 
-/// The attribute is documented here.
+#[doc = include_str!("../docs/objc_class.md")]
+#[doc(alias("@interface", "@property", "@synthesize"))]
 #[proc_macro_attribute]
 pub fn objc_class(arguments: TokenStream, item: TokenStream) -> TokenStream {
     class::expand(&Core::dependency(), arguments.into(), item.into()).into()
 }
 
-/// The attribute is documented here.
+#[doc = include_str!("../docs/objc_methods.md")]
+#[doc(alias("@implementation", "@dynamic"))]
 #[proc_macro_attribute]
 pub fn objc_methods(arguments: TokenStream, item: TokenStream) -> TokenStream {
     block::methods(&Core::dependency(), arguments.into(), item.into()).into()
 }
 
-/// The attribute is documented here.
+#[doc = include_str!("../docs/objc_category.md")]
+#[doc(alias("category", "@interface", "@implementation"))]
 #[proc_macro_attribute]
 pub fn objc_category(arguments: TokenStream, item: TokenStream) -> TokenStream {
     block::category(&Core::dependency(), arguments.into(), item.into()).into()
 }
 
-/// The attribute is documented here.
+#[doc = include_str!("../docs/objc_protocol.md")]
+#[doc(alias("@protocol", "@optional", "@required"))]
 #[proc_macro_attribute]
 pub fn objc_protocol(arguments: TokenStream, item: TokenStream) -> TokenStream {
     protocol::expand(&Core::dependency(), arguments.into(), item.into()).into()

@@ -98,7 +98,8 @@ fn with_plain_names(sig: &Signature) -> (Signature, Vec<TokenStream>) {
     (sig, names)
 }
 
-fn size(tokens: TokenStream) -> usize {
+/// How many tokens there are, with those inside groups.
+pub(crate) fn size(tokens: TokenStream) -> usize {
     let weight =
         |token| if let TokenTree::Group(group) = token { 1 + size(group.stream()) } else { 1 };
     tokens.into_iter().map(weight).sum()
