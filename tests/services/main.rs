@@ -6,6 +6,7 @@ mod support;
 mod associated;
 mod calls;
 mod coding;
+mod costs;
 mod key_paths;
 mod observer_lifetimes;
 mod observing;
