@@ -1,7 +1,7 @@
 //! What the macros' expansions use. Not public API, and yet every item is sound for any caller or
 //! is `unsafe`.
 
-use crate::{ObjcClass, Subclass};
+use crate::{ObjcClass, Protocol, ProtocolType, Subclass};
 
 pub use inventory;
 pub use objc_core_macros::{imp as expand_imp, sel as expand_sel, send as expand_send};
@@ -13,7 +13,7 @@ pub use crate::class::descriptor::{
 };
 pub use crate::object::header::End;
 pub use crate::object::traits::check_field;
-pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor, require};
+pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor};
 pub use crate::send::message::{ClassifyOwned, Entry, Name, Named, Untyped, fixed};
 pub use crate::send::receiver::{Opened, open, open_super, slot};
 pub use crate::types::selector::Literal;
@@ -55,4 +55,30 @@ pub trait InProtocol {}
 /// The descriptor of `T`'s superclass.
 pub const fn superclass<T: Subclass>() -> &'static ClassDescriptor {
     T::Super::DESCRIPTOR
+}
+
+/// The protocol `P`, and the complaint about the first required method that is not `supplied`.
+pub const fn adoption<P: ProtocolType + ?Sized>(
+    supplied: &[&str],
+) -> (Protocol, Option<&'static str>) {
+    const fn same(a: &[u8], b: &[u8]) -> bool {
+        let mut at = 0;
+        while at < a.len() && at < b.len() && a[at] == b[at] {
+            at += 1;
+        }
+        at == a.len() && at == b.len()
+    }
+
+    let mut rest = P::REQUIRED;
+    while let [(selector, complaint), tail @ ..] = rest {
+        let mut at = 0;
+        while at < supplied.len() && !same(supplied[at].as_bytes(), selector.as_bytes()) {
+            at += 1;
+        }
+        if at == supplied.len() {
+            return (P::PROTOCOL, Some(complaint));
+        }
+        rest = tail;
+    }
+    (P::PROTOCOL, None)
 }

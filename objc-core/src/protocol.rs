@@ -227,27 +227,3 @@ impl Adopter for Conformer {
         &self.0
     }
 }
-
-/// Fails, in a constant, with the complaint for the first required method that is not `supplied`.
-///
-/// # Panics
-/// As above.
-pub const fn require(required: &[(&str, &str)], supplied: &[&str]) {
-    const fn same(a: &[u8], b: &[u8]) -> bool {
-        let mut at = 0;
-        while at < a.len() && at < b.len() && a[at] == b[at] {
-            at += 1;
-        }
-        at == a.len() && at == b.len()
-    }
-
-    let mut rest = required;
-    while let [(selector, complaint), tail @ ..] = rest {
-        let mut at = 0;
-        while at < supplied.len() && !same(supplied[at].as_bytes(), selector.as_bytes()) {
-            at += 1;
-        }
-        assert!(at < supplied.len(), "{}", *complaint);
-        rest = tail;
-    }
-}

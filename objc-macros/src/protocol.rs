@@ -225,6 +225,7 @@ impl Protocol {
                 }
             }
             unsafe impl #core::KindOf<#core::Object> for dyn #name {}
+            #[doc(hidden)]
             unsafe impl<__T: #name + ?::core::marker::Sized> #core::Includes<__T> for dyn #name {}
         }
     }

@@ -187,7 +187,8 @@ impl Send {
         let opened = match &self.receiver {
             Receiver::Object(receiver) => {
                 let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
-                located(quote!(#private::open(#borrowed, &mut #private::slot())), receiver.span())
+                let slot = located(quote!(&mut #private::slot()), receiver.span());
+                located(quote!(#private::open(#borrowed, #slot)), receiver.span())
             }
             Receiver::Super(span, receiver) => {
                 let class = Ident::new("Self", *span);

@@ -6,6 +6,7 @@
 mod blocks;
 mod conditions;
 mod evaluation;
+mod lifetimes;
 pub mod lints;
 mod names;
 #[path = "../support/mod.rs"]

@@ -116,6 +116,7 @@ unsafe impl<T: ObjcClass> ObjectType for T {
         unsafe { &*ptr::from_ref(self).cast() }
     }
 
+    #[doc(hidden)]
     #[inline]
     fn accepts(object: &Object) -> bool {
         if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Object>() {
@@ -124,6 +125,7 @@ unsafe impl<T: ObjcClass> ObjectType for T {
         T::DESCRIPTOR.attached().is_some_and(|class| object.isa().is_kind_of(class))
     }
 
+    #[doc(hidden)]
     #[inline(always)]
     unsafe fn view<'a>(object: *const Object) -> &'a Self {
         // SAFETY: as the caller promised.

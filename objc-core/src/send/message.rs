@@ -156,6 +156,7 @@ pub trait OnNil<R> {
     fn nil() -> R;
 }
 
+#[diagnostic::do_not_recommend]
 impl<R> OnNil<R> for Present {
     fn nil() -> R {
         unreachable!("the receiver is never nil")

@@ -106,19 +106,17 @@ impl Block {
             return code;
         }
         let (ty, body) = (message.body_type(core, &self.class), message.body_name());
-        quote!({ let _: #ty = #home::#body; #code })
+        let body = checked(&ty, home, &body);
+        quote!(#body as *const ())
     }
 
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
         let Member::Hook(hook, function) = member else { return None };
         let (private, class, name) = (core.private(), &self.class, &function.sig.ident);
-        let of_class = match function.sig.inputs.first() {
-            None => quote!(|_| #home::#name()),
-            Some(parameter) => {
-                let class = located(local("class"), parameter.span());
-                let call = located(quote!(#home::#name(#class)), name.span());
-                quote!(|#class| #call)
-            }
+        let of_class = if function.sig.inputs.is_empty() {
+            quote!(|_| #home::#name())
+        } else {
+            checked(&quote!(fn(#core::Class)), home, name)
         };
         let of_instance = quote!(#private::InstanceHook::new::<#class>(#home::#name));
         let value = match hook {
@@ -130,6 +128,13 @@ impl Block {
         let (cfgs, source) = (attrs::cfgs(&function.attrs), attrs::source(core, name.span()));
         Some(quote!(#cfgs (#private::Hook::#value, #source)))
     }
+}
+
+/// The function `name` as a pointer of the type `ty`. If it has another, the error is at its name.
+fn checked(ty: &TokenStream, home: &TokenStream, name: &Ident) -> TokenStream {
+    let pointer = local("pointer");
+    let statement = located(quote!(let #pointer: #ty = #home::#name;), name.span());
+    quote!(({ #statement #pointer }))
 }
 
 impl Declared<'_> {

@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_category(Tricks)]
+impl String {
+    pub fn shout(&self) {}
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_category(Tricks)]
+impl Object {
+    tricks: u32,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog {
+    base: String,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+enum Dog { Good }
+
+fn main() {
+    let _ = Dog::Good;
+}

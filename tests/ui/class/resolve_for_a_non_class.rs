@@ -1,0 +1,7 @@
+use objc_core::prelude::*;
+
+struct Dog;
+
+impl Resolve for Dog {}
+
+fn main() {}

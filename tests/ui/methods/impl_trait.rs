@@ -1,0 +1,11 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog { base: Object }
+
+#[objc_methods]
+impl Dog {
+    fn eat(&self, food: impl ToString) {}
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog { base: Object }
+
+#[objc_methods]
+impl Dog {
+    #[class_method(kingdom)]
+    fn kingdom(_: Class) {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use objc_core::prelude::*;
+
+#[objc_methods]
+struct Dog;
+
+fn main() {}

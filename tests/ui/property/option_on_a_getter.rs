@@ -1,0 +1,12 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog { base: Object }
+
+#[objc_methods]
+impl Dog {
+    #[property(readonly)]
+    fn age(&self) -> u32 { 3 }
+}
+
+fn main() {}

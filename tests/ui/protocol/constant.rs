@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_protocol]
+trait Pet {
+    const LEGS: u32;
+}
+
+fn main() {}

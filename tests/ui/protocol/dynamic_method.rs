@@ -1,0 +1,9 @@
+use objc_core::prelude::*;
+
+#[objc_protocol]
+trait Pet {
+    #[dynamic]
+    fn sit(&self);
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use objc_core::prelude::*;
+
+#[objc_protocol]
+struct Pet;
+
+fn main() {}

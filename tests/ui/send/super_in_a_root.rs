@@ -1,0 +1,8 @@
+use objc_core::prelude::*;
+
+#[objc_category(Tricks)]
+impl Object {
+    fn speak(&self) { msg_send![super(self), speak] }
+}
+
+fn main() {}

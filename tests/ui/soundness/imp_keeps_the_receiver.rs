@@ -1,0 +1,7 @@
+use objc_core::prelude::*;
+
+fn keep(_: &'static Object) {}
+
+fn main() {
+    imp!(|this: &Object| keep(this));
+}

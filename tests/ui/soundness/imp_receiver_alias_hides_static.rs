@@ -1,0 +1,7 @@
+use objc_core::prelude::*;
+
+type Forever = &'static Object;
+
+fn main() {
+    imp!(|_: Forever| {});
+}

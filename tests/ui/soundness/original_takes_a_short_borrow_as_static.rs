@@ -1,0 +1,5 @@
+use objc_core::prelude::*;
+
+fn main() {
+    imp!(|_: &Object, _: &'static str| original!(&String::new()));
+}

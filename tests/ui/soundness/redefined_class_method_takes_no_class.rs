@@ -1,0 +1,19 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog { base: Object }
+
+#[objc_methods]
+impl Dog {
+    #[class_method]
+    fn echo(_: Class, _: &str) -> &'static str { "" }
+}
+
+#[objc_category(Tricks)]
+impl Dog {
+    #[overrides]
+    #[class_method]
+    fn echo(_: String, _: &str) -> &'static str { "" }
+}
+
+fn main() {}
