@@ -1,0 +1,88 @@
+//! Building and running the Objective-C programs in `benches/peers`.
+
+use std::env;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// One program, built against one runtime.
+pub struct Peer {
+    pub name: &'static str,
+    program: PathBuf,
+}
+
+impl Peer {
+    /// The nanoseconds per operation of each row that contains `filter`.
+    pub fn run(&self, filter: &str) -> Result<Vec<(String, f64)>> {
+        let parse = |line: &str| {
+            let (row, time) = line.split_once('\t').ok_or("a peer printed a line with no tab")?;
+            Ok((row.to_owned(), time.parse()?))
+        };
+        output(Command::new(&self.program).env("ROWS", filter))?.lines().map(parse).collect()
+    }
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(
+            format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into()
+        );
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Peers get their best case: optimised, and linked statically where that is possible.
+fn compile(name: &'static str, compiler: &str, source: &str, flags: &[&str]) -> Result<Peer> {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{source}-{name}"));
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/peers/{source}.m"));
+    output(
+        Command::new(compiler)
+            .args(["-O2", "-std=gnu11", "-w"])
+            .arg(source)
+            .args(flags)
+            .arg("-o")
+            .arg(&program),
+    )?;
+    Ok(Peer { name, program })
+}
+
+/// The programs that need no Foundation.
+const BARE: &[&str] = &["runtime"];
+
+pub fn build() -> Result<Vec<Peer>> {
+    let mut peers = Vec::new();
+    for source in BARE {
+        let gcc = compile("GCC", "gcc", source, &["-Wl,-Bstatic", "-lobjc", "-Wl,-Bdynamic"]);
+        peers.push(
+            gcc.map_err(|error| format!("{error}\nOn Debian, install the package `gobjc`."))?,
+        );
+    }
+
+    if let Ok(prefix) = env::var("LIBOBJC2") {
+        let clang = env::var("CLANG").unwrap_or("clang".into());
+        let (headers, library) = (format!("-I{prefix}/include"), format!("{prefix}/lib/libobjc.a"));
+        let flags =
+            ["-fobjc-runtime=gnustep-2.2", &headers, &library, "-lstdc++", "-lm", "-lpthread"];
+        for source in BARE {
+            peers.push(compile("libobjc2", &clang, source, &flags)?);
+        }
+    } else {
+        eprintln!(
+            "libobjc2 is left out: set LIBOBJC2 to the prefix of an installation that has libobjc.a."
+        );
+    }
+
+    let config = |option| output(Command::new("gnustep-config").arg(option));
+    if let (Ok(flags), Ok(libraries)) = (config("--objc-flags"), config("--base-libs")) {
+        let flags: Vec<_> = flags.split_whitespace().chain(libraries.split_whitespace()).collect();
+        peers.push(compile("Base", "gcc", "foundation", &flags)?);
+    } else {
+        eprintln!(
+            "GNUstep Base is left out: on Debian, install the package `libgnustep-base-dev`."
+        );
+    }
+    Ok(peers)
+}

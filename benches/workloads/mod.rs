@@ -1,0 +1,69 @@
+//! What is timed. A row that is named as in `benches/peers` does the same work as it does there.
+
+mod classes;
+mod dynamic;
+mod interfaces;
+mod objects;
+mod sends;
+mod services;
+mod spread;
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// One way of doing one row's work.
+pub struct Workload {
+    pub row: &'static str,
+    /// Starts with `rust` where it does the work without this library.
+    pub variant: &'static str,
+    /// How many operations one step is.
+    pub operations: u32,
+    run: Box<dyn FnMut(u64)>,
+}
+
+impl Workload {
+    pub fn time(&mut self, steps: u64) -> Duration {
+        let start = Instant::now();
+        (self.run)(steps);
+        start.elapsed()
+    }
+}
+
+#[derive(Default)]
+pub struct Suite(pub Vec<Workload>);
+
+impl Suite {
+    pub fn all() -> Self {
+        let mut suite = Self::default();
+        for add in
+            [sends::add, objects::add, dynamic::add, services::add, interfaces::add, spread::add]
+        {
+            add(&mut suite);
+        }
+        suite
+    }
+
+    /// Adds a loop of `step(state, counter, x)`, where each step gets the result of the one before.
+    /// The optimiser cannot see into `state`.
+    fn add<S: Copy + 'static>(
+        &mut self,
+        row: &'static str,
+        variant: &'static str,
+        state: S,
+        mut step: impl FnMut(S, usize, i64) -> i64 + 'static,
+    ) -> &mut Workload {
+        let run = Box::new(move |steps| {
+            let (state, mut x) = (black_box(state), 0);
+            for counter in 0..steps as usize {
+                x = step(state, counter, x);
+            }
+            black_box(x);
+        });
+        self.0.push(Workload { row, variant, operations: 1, run });
+        self.0.last_mut().expect("just pushed")
+    }
+}
+
+fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
