@@ -1,5 +1,7 @@
 //! What is timed. A row that is named as in `benches/peers` does the same work as it does there.
 
+#![expect(clippy::unit_arg, reason = "`keep` takes any result, so that a step is one expression")]
+
 mod classes;
 mod dynamic;
 mod interfaces;

@@ -1,9 +1,9 @@
 //! Bodies that wrap a method of any signature: for tracing, timing and observing.
 #![allow(unsafe_code)]
 
-use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::{fmt, ptr};
 
 use crate::class::imp::{Body, Imp, Needs, Origin, Original};
 use crate::object::header::Object;
@@ -21,7 +21,7 @@ pub struct Around<'a> {
     call: &'a Call<'a>,
     signature: &'static Signature,
     frame: Frame<'a>,
-    arguments: ArgumentList<'a>,
+    arguments: &'a mut [Argument<'a>],
     brand: Brand<'a>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Around<'a> {
 
     /// The arguments.
     pub fn arguments(&self) -> &[Argument<'a>] {
-        &self.arguments
+        self.arguments
     }
 
     /// Calls the next in line, as [`original!`](crate::original) does.
@@ -56,7 +56,7 @@ impl<'a> Around<'a> {
     /// If there is none.
     #[inline]
     #[track_caller]
-    pub fn proceed(mut self) -> Proceeded<'a> {
+    pub fn proceed(self) -> Proceeded<'a> {
         self.arguments.iter_mut().for_each(Argument::give_away);
         // SAFETY: the frame has the call's signature and its arguments are untouched. This takes
         // `self`, so it runs once, and on success the frame holds the result.
@@ -89,13 +89,15 @@ struct Wrapper<F>(F, &'static Signature);
 impl<F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync> Closure for Wrapper<F> {
     unsafe fn call(&self, call: &Call<'_>, frame: Frame<'_>) {
         let Self(body, signature) = self;
-        // SAFETY: the frame has the imp's signature. By its brand, the proof holds the frame's own
-        // result, which stays where it is.
-        unsafe {
-            let arguments = Argument::list(signature, frame);
-            let proof = body(Around { call, signature, frame, arguments, brand: PhantomData });
-            proof.result.move_to(frame.result);
-        }
+        let mut list = ArgumentList::new();
+        // SAFETY: the frame has the imp's signature. The body takes any lifetime, so it cannot tell
+        // that the list is borrowed for less than its arguments last.
+        let arguments = unsafe {
+            list.adopt(signature, frame);
+            &mut *ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len())
+        };
+        // By its brand, the proof holds the frame's own result, which stays where it is.
+        body(Around { call, signature, frame, arguments, brand: PhantomData }).result.give_away();
     }
 }
 

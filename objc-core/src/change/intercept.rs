@@ -7,8 +7,6 @@ use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
 
-use arc_swap::ArcSwap;
-
 use super::error::MethodError;
 use crate::class::Class;
 use crate::class::error::ClassError;
@@ -21,6 +19,7 @@ use crate::object::heap;
 use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
 use crate::send::chain::OWN_INTERCEPTORS;
+use crate::sync::hazard::Protected;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 
@@ -139,11 +138,13 @@ impl Object {
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
-        let (own, site) = (self.attach(&OWN_INTERCEPTORS, ArcSwap::default), self.to_weak());
+        let (own, site) = (self.attach(&OWN_INTERCEPTORS, Protected::new), self.to_weak());
         let mut runtime = runtime::lock();
         let id = runtime.admit(self.class(), selector, &imp)?;
         let added = (selector, Interceptor { id, thread: None, imp, source: Source::caller() });
-        own.store(Arc::new(own.load().iter().cloned().chain([added]).collect()));
+        let mut all = own.get().as_deref().cloned().unwrap_or_default();
+        all.push(added);
+        own.replace(Some(Arc::new(all)), runtime.split().1);
         runtime.point_at(self, self.class());
         Ok(Interception { site: Site::Object(site), selector, id })
     }
@@ -184,8 +185,8 @@ impl Locked {
 
     /// Gives `object` the isa of `class` that its own interceptions call for.
     fn point_at(&mut self, object: &Object, class: Class) {
-        let own = object.attachment(&OWN_INTERCEPTORS).map(ArcSwap::load);
-        let isa = match own.as_ref().filter(|own| !own.is_empty()) {
+        let own = object.attachment(&OWN_INTERCEPTORS).and_then(Protected::get);
+        let isa = match own {
             Some(own) => self.watch(class, own.iter().map(|&(selector, _)| selector)),
             None => class.isa(),
         };
@@ -212,8 +213,9 @@ impl Drop for Interception {
                 let Some(object) = object.upgrade() else { return };
                 let Some(own) = object.attachment(&OWN_INTERCEPTORS) else { return };
                 let mut runtime = runtime::lock();
-                let rest = own.load().iter().filter(|(_, it)| it.id != id).cloned().collect();
-                runtime.retire(own.swap(Arc::new(rest)));
+                let all = own.get().unwrap_or_default();
+                let rest: Vec<_> = all.iter().filter(|(_, it)| it.id != id).cloned().collect();
+                own.replace((!rest.is_empty()).then(|| Arc::new(rest)), runtime.split().1);
                 runtime.point_at(&object, object.class());
             }
         }

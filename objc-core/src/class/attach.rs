@@ -51,10 +51,7 @@ pub(super) struct Staged {
 pub(super) fn attach(batch: &[&'static Registration]) -> Result<Vec<Load>, LoadError> {
     let mut staged = Staged::default();
     let sorted = Sorted::new(batch, &mut staged.problems);
-    if sorted.classes.is_empty()
-        && staged.problems.is_empty()
-        && Object::DESCRIPTOR.attached().is_none()
-    {
+    if sorted.classes.is_empty() && Object::DESCRIPTOR.attached().is_none() {
         staged.problems.push(
             "no class was registered, not even `Object`: the `inventory` crate, which collects \
              them before `main`, does not support this platform or linker set-up"
@@ -96,21 +93,19 @@ impl Sorted {
         all.categories.sort_by_key(|(it, _)| (it.module, it.about().name, it.about().source));
         all.protocols.sort_by_key(|protocol| (protocol.about().name, protocol.about().source));
 
-        let before = |class: &'static ClassDescriptor| {
-            class.parts.superclass.into_iter().chain(class.parts.after.iter().copied())
-        };
+        // After a cycle, go on without `after`, so that the other mistakes are found too.
+        let superclass = |class: &'static ClassDescriptor| class.parts.superclass;
+        let before = |class| superclass(class).into_iter().chain(class.parts.after.iter().copied());
         all.classes = order::sort(&all.classes, |class| class, before).unwrap_or_else(|stuck| {
             problems.push(conflicts::cycle(stuck.iter().map(|class| &class.parts.about)));
-            all.categories.clear();
-            Vec::new()
+            order::sort(&all.classes, |class| class, superclass).unwrap_or_default()
         });
         let before =
             |(category, _): (&'static Category, _)| category.after.iter().map(|other| other());
-        all.categories =
-            order::sort(&all.categories, |(it, _)| it, before).unwrap_or_else(|stuck| {
-                problems.push(conflicts::cycle(stuck.iter().map(|(category, _)| category.about())));
-                Vec::new()
-            });
+        match order::sort(&all.categories, |(category, _)| category, before) {
+            Ok(sorted) => all.categories = sorted,
+            Err(stuck) => problems.push(conflicts::cycle(stuck.iter().map(|(it, _)| it.about()))),
+        }
         all
     }
 }
@@ -144,7 +139,8 @@ impl Staged {
             runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint });
         self.classes.insert(descriptor, class);
 
-        self.add_methods(class, parts.hooks.into_iter().flatten(), Origin::Class);
+        let hooks = parts.hooks.into_iter().flatten().flat_map(|declare| &*declare().leak());
+        self.add_methods(class, hooks, Origin::Class);
         blocks.iter().for_each(|block| self.add_block(class, block));
     }
 

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::{fmt, ptr};
 
 use super::Class;
+use super::isa::Guard;
 use crate::object::handle_type::HandleType;
 use crate::object::header::Object;
 use crate::object::heap::Shape;
@@ -37,6 +38,9 @@ pub struct About {
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
 
+/// Declares the methods of one `impl Resolve` or `impl Forward`.
+pub type Hooks = fn() -> Vec<Declaration>;
+
 /// The parts of a [`ClassDescriptor`] that cannot be derived from its type.
 pub struct ClassParts {
     /// The struct itself.
@@ -54,7 +58,7 @@ pub struct ClassParts {
     /// `None` if the struct is not `Default`.
     pub constructor: Option<Constructor>,
     /// The methods from `impl Resolve` and `impl Forward`.
-    pub hooks: [&'static [Declaration]; 2],
+    pub hooks: [Option<Hooks>; 2],
 }
 
 /// One `#[objc_class]`.
@@ -125,6 +129,7 @@ pub struct Declaration {
     pub(crate) key: Key,
     /// `None` for a `#[dynamic]` method, and for one in a protocol.
     pub(crate) code: Option<Code>,
+    pub(crate) guard: Guard,
     about: About,
     parameter_names: &'static [&'static str],
     flags: u8,
@@ -147,7 +152,7 @@ impl Declaration {
         parameter_names: &'static [&'static str],
         flags: u8,
     ) -> Self {
-        Self { key, code: Code::new(code), about, parameter_names, flags }
+        Self { key, code: Code::new(code), guard: Guard::new(), about, parameter_names, flags }
     }
 }
 

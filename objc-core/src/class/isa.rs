@@ -8,8 +8,10 @@
 #![allow(unsafe_code)]
 
 use std::num::NonZero;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Class;
 use crate::object::heap::Blueprint;
@@ -138,5 +140,29 @@ impl Word for Responder {
         let key = raw.as_ptr().map_addr(|address| address & !Self::PUBLIC).cast::<Key>();
         // SAFETY: without its tag, this is the reference that `into_raw` was given.
         Self::Method { key: unsafe { &*key }, public: raw.addr().get() & Self::PUBLIC != 0 }
+    }
+}
+
+/// One isa whose objects are known to run a declared body, so that a typed send to them needs no
+/// cache look-up. It is the first isa to send the message, and is written under the runtime lock.
+pub(crate) struct Guard(AtomicPtr<Isa>);
+
+impl Guard {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn admits(&self, isa: &Isa) -> bool {
+        ptr::eq(self.0.load(Acquire), isa)
+    }
+
+    /// Notes whether `isa` runs the declared body from now on.
+    pub(crate) fn update(&self, isa: &'static Isa, runs_declared_body: bool) {
+        if runs_declared_body && self.0.load(Relaxed).is_null() {
+            self.0.store(ptr::from_ref(isa).cast_mut(), Release);
+        } else if !runs_declared_body && self.admits(isa) {
+            self.0.store(ptr::null_mut(), Release);
+        }
     }
 }

@@ -81,7 +81,7 @@ macro_rules! root {
                 fields: &[],
                 has_drop: false,
                 constructor: Some(construct::<$root>),
-                hooks: [&[], &[]],
+                hooks: [None, None],
             };
             // SAFETY: a root has nothing but its header.
             static CLASS: ClassDescriptor = unsafe { ClassDescriptor::new::<$root>(PARTS) };

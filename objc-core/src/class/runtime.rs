@@ -22,6 +22,7 @@ use crate::object::heap::{self, Blueprint};
 use crate::protocol::Protocol;
 use crate::send::cache::Caches;
 use crate::sync::gate::Gate;
+use crate::sync::hazard::Retired;
 use crate::sync::list::List;
 
 static RUNTIME: Mutex<Runtime> =
@@ -53,18 +54,25 @@ pub(crate) struct ClassState {
 pub(crate) struct Locked {
     // Dropped in this order, by rule 2.
     runtime: MutexGuard<'static, Runtime>,
-    retired: Vec<Box<dyn Send>>,
+    garbage: Vec<Box<dyn Send>>,
+    pinned: Retired,
 }
 
 #[inline]
 pub(crate) fn lock() -> Locked {
-    Locked { runtime: RUNTIME.lock(), retired: Vec::new() }
+    Locked { runtime: RUNTIME.lock(), garbage: Vec::new(), pinned: Retired::default() }
 }
 
 impl Locked {
     /// Drops `value` once the lock is released.
     pub(crate) fn retire(&mut self, value: impl Send + 'static) {
-        self.retired.push(Box::new(value));
+        self.garbage.push(Box::new(value));
+    }
+
+    /// The state, and where to put what leaves a [`Protected`](crate::sync::hazard::Protected).
+    #[inline]
+    pub(crate) fn split(&mut self) -> (&mut Runtime, &mut Retired) {
+        (&mut self.runtime, &mut self.pinned)
     }
 
     /// As [`retire`](Self::retire), but free for a body with nothing to drop.

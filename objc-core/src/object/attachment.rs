@@ -1,6 +1,10 @@
 //! State that hangs off an object without being one of its fields.
+//!
+//! Invariant: a value is filed under the address of an `AttachmentKey` of its own type. Keys are
+//! `'static` and not empty, so no two share an address.
+#![allow(unsafe_code)]
 
-use std::any::{Any, type_name};
+use std::any::type_name;
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU8;
 use std::{fmt, ptr};
@@ -10,7 +14,7 @@ use super::side;
 
 pub(crate) struct Attachment {
     key: usize,
-    value: Box<dyn Any + Send + Sync>,
+    value: Box<dyn Send + Sync>,
 }
 
 /// Names one [attachment](Object::attachment) of type `T`. Declare it as a `static`.
@@ -44,7 +48,8 @@ impl Object {
     #[inline]
     pub fn attachment<T: Send + Sync>(&self, key: &'static AttachmentKey<T>) -> Option<&T> {
         let found = side::attachments(self)?.iter().find(|found| found.key == key.address())?;
-        found.value.downcast_ref()
+        // SAFETY: the module's invariant.
+        Some(unsafe { &*ptr::from_ref(&*found.value).cast() })
     }
 
     /// The value attached under `key`, after attaching the result of `create` if there is none.
@@ -76,14 +81,14 @@ impl Object {
         if let Some(value) = self.attachment(key) {
             return value;
         }
-        let attached = self.push_attachment(key.address(), Box::new(create()));
-        attached.downcast_ref().expect("a key has one type")
+        self.push_attachment(key.address(), Box::new(create()));
+        self.attachment(key).expect("it was just attached")
     }
 
     #[track_caller]
-    fn push_attachment(&self, key: usize, value: Box<dyn Any + Send + Sync>) -> &dyn Any {
+    fn push_attachment(&self, key: usize, value: Box<dyn Send + Sync>) {
         side::create(self);
         let Some(attachments) = side::attachments(self) else { header::detached() };
-        &*attachments.find_or_push(|found| found.key == key, Attachment { key, value }).value
+        attachments.find_or_push(|found| found.key == key, Attachment { key, value });
     }
 }

@@ -196,20 +196,12 @@ impl<T: 'static> Ivar<T> {
             // SAFETY: rule 1.
             return change(unsafe { &mut *self.value.get() });
         }
-        // SAFETY: `T` is a primitive, so it may be copied and seen as an integer.
-        let (old, mut new) = unsafe {
+        // SAFETY: `T` is a primitive, so it may be copied.
+        let (old, new) = unsafe {
             let old = self.load();
-            (mem::transmute_copy::<T, T>(&old), old)
+            (mem::transmute_copy(&old), old)
         };
-        let result = change(&mut new);
-        // SAFETY: as above. If the exchange fails, a `set` came after this update (rule 2).
-        unsafe {
-            atomically!(self, cell => {
-                let (old, new) = (mem::transmute_copy(&old), mem::transmute_copy(&new));
-                cell.compare_exchange(old, new, AcqRel, Acquire).is_ok()
-            })
-        };
-        result
+        change(&mut WriteBack { ivar: self, old, new }.new)
     }
 
     /// # Safety
@@ -218,6 +210,27 @@ impl<T: 'static> Ivar<T> {
     unsafe fn load(&self) -> T {
         // SAFETY: rule 2; the claim before it aligns the value to a word.
         unsafe { atomically!(self, cell => mem::transmute_copy(&cell.load(Acquire))) }
+    }
+}
+
+/// The copy of a primitive that `update` lends out. It is stored when dropped, even by a panic.
+struct WriteBack<'a, T> {
+    ivar: &'a Ivar<T>,
+    old: T,
+    new: T,
+}
+
+impl<T> Drop for WriteBack<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        let ivar = self.ivar;
+        // SAFETY: `T` is a primitive. If the exchange fails, a `set` came after this update (rule 2).
+        unsafe {
+            atomically!(ivar, cell => {
+                let (old, new) = (mem::transmute_copy(&self.old), mem::transmute_copy(&self.new));
+                cell.compare_exchange(old, new, AcqRel, Acquire).is_ok()
+            })
+        };
     }
 }
 

@@ -5,104 +5,50 @@
 //! body runs is.
 #![allow(unsafe_code)]
 
-use std::ptr;
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
 
-use smallvec::SmallVec;
-
-use super::argument::Argument;
+use super::argument::{Argument, handle_bits};
 use super::deliver::Request;
 use super::error::{Cause, SendError};
 use super::fast::Target;
+use crate::limits::MAX_ARGUMENTS;
 use crate::object::handle_type::HandleType;
 use crate::object::header::Object;
 use crate::types::abi::Frame;
 use crate::types::signature::Signature;
 use crate::types::ty::Type;
 
-/// What a sender will take as the result.
-#[derive(Clone, Copy)]
-pub(super) struct Wanted {
-    /// `None` for whatever the method returns.
-    pub(super) ty: Option<&'static Type>,
-    /// Null, or the sender's own room for a `ty`, which saves allocating for a large one.
-    place: *mut u8,
-    may_borrow: bool,
+/// Whether a result of the type `declared` can become a `wanted`.
+#[inline]
+fn could_become(declared: &'static Type, wanted: &'static Type) -> bool {
+    let objects = || wanted.handle().zip(declared.handle());
+    wanted == declared
+        || wanted.is::<()>()
+        || objects().is_some_and(|(wanted, declared)| wanted.owned || !declared.owned)
 }
 
-impl Wanted {
-    /// Whatever the method returns, even if it borrows from the receiver.
-    pub(super) const ANYTHING: Self = Self { ty: None, place: ptr::null_mut(), may_borrow: true };
-
-    pub(super) const fn owned(ty: Option<&'static Type>) -> Self {
-        Self { ty, place: ptr::null_mut(), may_borrow: false }
+/// Makes `result`, which is vacant, a `wanted` from `found`, which has another type.
+///
+/// # Safety
+/// Whatever `found` borrows lasts for as long as `result` may.
+pub(super) unsafe fn convert(
+    found: &Argument<'_>,
+    wanted: &'static Type,
+    result: &mut Argument<'_>,
+) -> Result<(), Cause> {
+    if wanted.is::<()>() {
+        result.put(());
+        return Ok(());
     }
-
-    /// # Safety
-    /// `place` has room for a `ty` for as long as this value or a result made from it is in use,
-    /// and no two such results are live at once.
-    #[inline]
-    pub(super) unsafe fn in_place(ty: &'static Type, place: *mut u8) -> Self {
-        Self { ty: Some(ty), place, may_borrow: true }
-    }
-
-    #[inline]
-    pub(super) fn borrows(self) -> bool {
-        self.ty.is_some_and(Type::borrows)
-    }
-
-    #[inline]
-    pub(super) fn forbid_borrowing(&mut self) {
-        self.may_borrow = false;
-    }
-
-    /// Uninitialised room for a result of the type `ty`.
-    #[inline]
-    pub(super) fn room<'a>(self, ty: &'static Type) -> Argument<'a> {
-        if self.ty == Some(ty) && !self.place.is_null() {
-            // SAFETY: the contract of `in_place`.
-            unsafe { Argument::vacant_at(ty, self.place) }
-        } else {
-            Argument::vacant(ty)
-        }
-    }
-
-    /// Whether a result of the type `declared` can become the wanted one.
-    #[inline]
-    fn could_take(self, declared: &'static Type) -> bool {
-        self.ty.is_none_or(|wanted| {
-            let objects = || wanted.handle().zip(declared.handle());
-            wanted == declared
-                || wanted.is::<()>()
-                || objects().is_some_and(|(wanted, declared)| wanted.owned || !declared.owned)
-        })
-    }
-
-    /// Makes `result` the wanted type.
-    #[inline]
-    pub(super) fn convert<'a>(self, result: Argument<'a>) -> Result<Argument<'a>, Cause> {
-        match self.ty {
-            Some(wanted) if wanted != result.ty() => self.convert_to(wanted, result),
-            _ => Ok(result),
-        }
-    }
-
-    fn convert_to<'a>(
-        self,
-        wanted: &'static Type,
-        result: Argument<'a>,
-    ) -> Result<Argument<'a>, Cause> {
-        if wanted.is::<()>() {
-            return Ok(Argument::new(()));
-        }
-        let (Some(handle), true) = (wanted.handle(), self.could_take(result.ty())) else {
-            return Err(Cause::WrongResult { wanted, found: result.ty() });
-        };
-        let object = result.object().flatten();
-        check_object(object, wanted, handle, None)?;
-        // SAFETY: the object was just checked. If the wanted type borrows, so did the result, and
-        // from the same receiver.
-        Ok(unsafe { Argument::handle(wanted, object) })
-    }
+    let handle = wanted.handle().filter(|_| could_become(found.ty(), wanted));
+    let (handle, object) =
+        handle.zip(found.object()).ok_or(Cause::WrongResult { wanted, found: found.ty() })?;
+    check_object(object, wanted, handle, None)?;
+    result.make_room(wanted);
+    // SAFETY: the object was just checked. If the wanted type borrows, so does `found`.
+    unsafe { result.fill(handle_bits(object, handle.owned)) };
+    Ok(())
 }
 
 /// Whether a value of the type `sent` is, bit for bit, a value of the parameter `declared`.
@@ -130,6 +76,7 @@ fn upcasts(sent: &Signature, declared: &Signature) -> bool {
 }
 
 /// Checks `object` against the type `declared`. `index` is the argument's, or `None` for a result.
+#[inline]
 pub(super) fn check_object(
     object: Option<&Object>,
     declared: &'static Type,
@@ -144,73 +91,147 @@ pub(super) fn check_object(
     }
 }
 
-/// Has `callee` run with the request's arguments in a frame of the `declared` signature.
-///
-/// # Safety
-/// `callee` consumes the frame's arguments, and fills in its result if it succeeds. If the request
-/// lets the result borrow, the receiver lives for `'t`.
-#[inline]
-pub(super) unsafe fn call<'t>(
-    request: &mut Request<'_, '_>,
-    target: Target<'_>,
-    declared: &'static Signature,
-    callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
-) -> Result<Argument<'t>, SendError> {
-    let selector = request.selector;
-    let fail = |cause| SendError::new(target, selector, cause);
-    let mut converted = Converted::new();
-    check(request, declared, &mut converted).map_err(fail)?;
-
-    let mut pointers = SmallVec::<[*mut u8; 8]>::new();
-    let mut substitutes = converted.iter_mut().peekable();
-    for (index, argument) in request.arguments.iter_mut().enumerate() {
-        let substitute = substitutes.next_if(|(at, _)| *at == index);
-        pointers.push(substitute.map_or(argument, |(_, substitute)| substitute).pass());
-    }
-    let mut result = request.wanted.room(declared.result());
-    callee(Frame { arguments: &pointers, result: result.as_mut_ptr() })?;
-    // SAFETY: the callee succeeded.
-    unsafe { result.assume_filled() };
-    request.wanted.convert(result).map_err(fail)
+/// A frame in the making.
+struct Layout {
+    pointers: [MaybeUninit<*mut u8>; MAX_ARGUMENTS],
+    /// The handles that stand in for arguments of another handle type.
+    substitutes: [MaybeUninit<*const Object>; MAX_ARGUMENTS],
 }
 
-/// Objects that stand in for arguments of another handle type, by index.
-type Converted<'a> = SmallVec<[(usize, Argument<'a>); 2]>;
+impl Layout {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            pointers: [const { MaybeUninit::uninit() }; _],
+            substitutes: [const { MaybeUninit::uninit() }; _],
+        }
+    }
 
-#[inline]
-fn check(
-    request: &Request<'_, '_>,
-    declared: &'static Signature,
-    converted: &mut Converted<'_>,
-) -> Result<(), Cause> {
-    let mismatch = || Cause::Mismatch {
-        declared,
-        arguments: request.arguments.iter().map(Argument::ty).collect(),
-        result: request.wanted.ty,
-    };
-    let linked = declared.is_linked() || request.signature.is_some_and(Signature::is_linked);
-    if (linked && request.signature != Some(declared))
-        || request.arguments.len() != declared.parameters().len()
-        || !request.wanted.could_take(declared.result())
-    {
-        return Err(mismatch());
+    /// # Safety
+    /// The first `count` pointers have been written.
+    #[inline(always)]
+    unsafe fn frame(&self, count: usize, result: &mut Argument<'_>) -> Frame<'_> {
+        // SAFETY: as the caller promised.
+        let arguments = unsafe { slice::from_raw_parts(self.pointers.as_ptr().cast(), count) };
+        Frame { arguments, result: result.as_mut_ptr() }
     }
-    if !request.wanted.may_borrow && request.wanted.ty.unwrap_or(declared.result()).borrows() {
-        return Err(Cause::BorrowedResult);
-    }
-    for (index, (argument, &parameter)) in
-        request.arguments.iter().zip(declared.parameters()).enumerate()
-    {
-        if !argument.is_available() {
-            return Err(Cause::Consumed { index });
+}
+
+impl Request<'_, '_, '_> {
+    /// Has `callee` run with the arguments as they are.
+    ///
+    /// # Safety
+    /// The arguments are available, and they and the wanted result have the types of `callee`, which
+    /// consumes the frame's arguments and fills in its result if it succeeds.
+    #[inline(always)]
+    pub(super) unsafe fn call_as_is(
+        &mut self,
+        result: &'static Type,
+        callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+    ) -> Result<(), SendError> {
+        let mut layout = Layout::new();
+        self.result.make_room(result);
+        for (pointer, argument) in layout.pointers.iter_mut().zip(&mut *self.arguments) {
+            pointer.write(argument.pass());
         }
-        if !is_instance(argument.ty(), parameter) {
-            let (object, handle) =
-                argument.object().zip(parameter.handle()).ok_or_else(mismatch)?;
-            check_object(object, parameter, handle, Some(index))?;
-            // SAFETY: the object was just checked, and `argument` keeps it alive during the call.
-            converted.push((index, unsafe { Argument::handle(parameter, object) }));
+        // SAFETY: a signature has no more arguments than there are pointers, and the callee leaves
+        // a result if it succeeds.
+        unsafe {
+            callee(layout.frame(self.arguments.len(), self.result))?;
+            self.result.assume_filled();
+        }
+        Ok(())
+    }
+
+    /// Checks the request against `declared`, and has `callee` run with a frame of that signature.
+    ///
+    /// # Safety
+    /// `callee` takes that signature, as in [`call_as_is`](Self::call_as_is). If the result may
+    /// borrow, the receiver lives for as long as the result may.
+    #[inline(always)]
+    pub(super) unsafe fn call_adapted(
+        &mut self,
+        target: Target<'_>,
+        declared: &'static Signature,
+        callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+    ) -> Result<(), SendError> {
+        let substituted = self.check(target, declared)?;
+        let mut layout = Layout::new();
+        let places = layout.pointers.iter_mut().zip(&mut layout.substitutes);
+        for (index, ((pointer, substitute), argument)) in
+            places.zip(&mut *self.arguments).enumerate()
+        {
+            pointer.write(if substituted & (1 << index) == 0 {
+                argument.pass()
+            } else {
+                // SAFETY: `check` found a handle here, which keeps its object alive for the call.
+                let object =
+                    unsafe { argument.as_mut_ptr().cast::<*const Object>().read().as_ref() };
+                ptr::from_mut(
+                    substitute.write(handle_bits(object, !declared.parameters()[index].borrows())),
+                )
+                .cast()
+            });
+        }
+
+        let count = self.arguments.len();
+        // SAFETY: every pointer of the signature has been written, the callee leaves a result if it
+        // succeeds, and that borrows from nothing but the receiver.
+        unsafe {
+            let Some(wanted) = self.wanted.filter(|&wanted| wanted != declared.result()) else {
+                self.result.make_room(declared.result());
+                callee(layout.frame(count, self.result))?;
+                self.result.assume_filled();
+                return Ok(());
+            };
+            let mut found = Argument::vacant(declared.result());
+            callee(layout.frame(count, &mut found))?;
+            found.assume_filled();
+            convert(&found, wanted, self.result)
+                .map_err(|cause| SendError::new(target, self.selector, cause))
         }
     }
-    Ok(())
+
+    /// Returns a bit for each argument that is an object of the right class in the wrong handle.
+    #[inline(always)]
+    fn check(&self, target: Target<'_>, declared: &'static Signature) -> Result<u64, SendError> {
+        let fail = |cause| SendError::new(target, self.selector, cause);
+        let sent = self.key.map(|key| key.signature);
+        let linked = declared.is_linked() || sent.is_some_and(Signature::is_linked);
+        if (linked && sent != Some(declared))
+            || self.arguments.len() != declared.parameters().len()
+            || !self.wanted.is_none_or(|wanted| could_become(declared.result(), wanted))
+        {
+            return Err(self.mismatch(target, declared));
+        }
+        if !self.may_borrow && self.wanted.unwrap_or(declared.result()).borrows() {
+            return Err(fail(Cause::BorrowedResult));
+        }
+        let mut substituted = 0;
+        for (index, (argument, &parameter)) in
+            self.arguments.iter().zip(declared.parameters()).enumerate()
+        {
+            if !argument.is_available() {
+                return Err(fail(Cause::Consumed { index }));
+            }
+            if !is_instance(argument.ty(), parameter) {
+                let (Some(object), Some(handle)) = (argument.object(), parameter.handle()) else {
+                    return Err(self.mismatch(target, declared));
+                };
+                check_object(object, parameter, handle, Some(index)).map_err(fail)?;
+                substituted |= 1 << index;
+            }
+        }
+        Ok(substituted)
+    }
+
+    #[cold]
+    fn mismatch(&self, target: Target<'_>, declared: &'static Signature) -> SendError {
+        let arguments = self.arguments.iter().map(Argument::ty).collect();
+        SendError::new(
+            target,
+            self.selector,
+            Cause::Mismatch { declared, arguments, result: self.wanted },
+        )
+    }
 }

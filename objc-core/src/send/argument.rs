@@ -1,9 +1,12 @@
 //! [`Argument`]: one value of a message, with its type.
 //!
-//! 1. While `live`, the place holds a value of the type `ty` whose lifetimes last for `'a`, and the
-//!    argument owns it.
+//! 1. While the state is `Live`, the place holds a value of the type `ty` whose lifetimes last for
+//!    `'a`, and the argument owns it.
 //! 2. Passing a value to a method copies its bits and leaves them in the place. So a reference, or
 //!    a value that is `Copy`, can be read and passed again afterwards.
+//!
+//! Results are written in place, because moving an argument that has just been filled stalls the
+//! processor for longer than the rest of a send takes.
 #![allow(unsafe_code)]
 
 use std::alloc;
@@ -18,7 +21,7 @@ use smallvec::SmallVec;
 
 use super::adapt::check_object;
 use crate::object::header::Object;
-use crate::object::heap::whole;
+use crate::object::heap::{Unwinding, whole};
 use crate::object::traits::ObjectType;
 use crate::types::abi::Frame;
 use crate::types::signature::Signature;
@@ -26,8 +29,26 @@ use crate::types::ty::{Kind, MaybeShared, Shared, Type, Unique};
 
 type Words<const N: usize> = MaybeUninit<[usize; N]>;
 
-/// As many arguments as can be forwarded without allocating.
-pub(crate) type ArgumentList<'a> = SmallVec<[Argument<'a>; 8]>;
+/// Room for as many arguments as can be forwarded without allocating.
+pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<[Argument<'a>; 8]>);
+
+impl ArgumentList<'_> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
+    /// Takes ownership of a frame's arguments, where they are.
+    ///
+    /// # Safety
+    /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
+    #[inline(always)]
+    pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
+        for (&ty, &place) in signature.parameters().iter().zip(frame.arguments) {
+            self.0.push(Argument::with(ty, Place::Elsewhere(place), State::Live));
+        }
+    }
+}
 
 /// An argument or a result whose type is known at run time. It may borrow for `'a`.
 ///
@@ -43,8 +64,17 @@ pub(crate) type ArgumentList<'a> = SmallVec<[Argument<'a>; 8]>;
 pub struct Argument<'a> {
     ty: &'static Type,
     place: Place,
-    live: bool,
+    state: State,
     borrows: PhantomData<&'a ()>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+enum State {
+    Vacant,
+    Live,
+    /// The bits are still there, but someone else has owned the value.
+    Passed,
 }
 
 enum Place {
@@ -58,28 +88,29 @@ enum Place {
 
 impl<'a> Argument<'a> {
     /// An argument of the type `T`.
-    #[inline]
+    #[inline(always)]
     pub fn new<T: 'static>(value: T) -> Self {
-        Self::vacant(Type::of::<T>()).filled(value)
+        // SAFETY: the type describes a `T`.
+        unsafe { Self::vacant(Type::of::<T>()).filled(value) }
     }
 
     /// An argument of the type `&T`.
     #[inline]
     pub fn borrowed<T: ?Sized + 'static>(value: &'a T) -> Self {
         // SAFETY: the type describes a `&T`, and this one lasts for `'a`.
-        unsafe { Self::vacant(Shared::<T>::TYPE).filled_unchecked(value) }
+        unsafe { Self::vacant(Shared::<T>::TYPE).filled(value) }
     }
 
     /// An argument of the type `&mut T`.
     pub fn borrowed_mut<T: ?Sized + 'static>(value: &'a mut T) -> Self {
         // SAFETY: the type describes a `&mut T`, and this one lasts for `'a`.
-        unsafe { Self::vacant(Unique::<T>::TYPE).filled_unchecked(value) }
+        unsafe { Self::vacant(Unique::<T>::TYPE).filled(value) }
     }
 
     /// An argument of the type `Option<&T>`.
     pub fn optional<T: ?Sized + 'static>(value: Option<&'a T>) -> Self {
         // SAFETY: the type describes an `Option<&T>`, and this one lasts for `'a`.
-        unsafe { Self::vacant(MaybeShared::<T>::TYPE).filled_unchecked(value) }
+        unsafe { Self::vacant(MaybeShared::<T>::TYPE).filled(value) }
     }
 
     /// An argument of the type `&T` that owns what it points to: `Argument::lent::<str>(text)`.
@@ -90,104 +121,138 @@ impl<'a> Argument<'a> {
         let place = Place::Lent(Words::uninit(), owner);
         // SAFETY: the place fits a reference, and keeps its target alive and unchanged. Nothing
         // that is read from an argument outlives it.
-        unsafe { Self::with(Shared::<T>::TYPE, place).filled_unchecked(reference) }
+        unsafe { Self::with(Shared::<T>::TYPE, place, State::Vacant).filled(reference) }
     }
 
-    #[inline]
-    fn with(ty: &'static Type, place: Place) -> Self {
-        Self { ty, place, live: false, borrows: PhantomData }
+    #[inline(always)]
+    fn with(ty: &'static Type, place: Place, state: State) -> Self {
+        Self { ty, place, state, borrows: PhantomData }
     }
 
-    /// Room for a value. It must be filled, or dropped, before anything reads it.
-    #[inline]
+    /// Room for a value.
+    #[inline(always)]
     pub(super) fn vacant(ty: &'static Type) -> Self {
         let layout = ty.layout;
         if layout.size() <= size_of::<Words<3>>() && layout.align() <= align_of::<Words<3>>() {
-            return Self::with(ty, Place::Inline(Words::uninit()));
+            Self::with(ty, Place::Inline(Words::uninit()), State::Vacant)
+        } else if layout.size() == 0 {
+            Self::with(
+                ty,
+                Place::Elsewhere(ptr::without_provenance_mut(layout.align())),
+                State::Vacant,
+            )
+        } else {
+            // SAFETY: the layout is not empty.
+            let place = unsafe { alloc::alloc(layout) };
+            if place.is_null() {
+                alloc::handle_alloc_error(layout);
+            }
+            Self::with(ty, Place::Heap(place), State::Vacant)
         }
-        if layout.size() == 0 {
-            return Self::with(ty, Place::Elsewhere(ptr::without_provenance_mut(layout.align())));
-        }
-        // SAFETY: the layout is not empty.
-        let place = unsafe { alloc::alloc(layout) };
-        if place.is_null() {
-            alloc::handle_alloc_error(layout);
-        }
-        Self::with(ty, Place::Heap(place))
     }
 
     /// # Safety
     /// `place` has room for a `ty`, and is this argument's alone for as long as that lives.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn vacant_at(ty: &'static Type, place: *mut u8) -> Self {
-        Self::with(ty, Place::Elsewhere(place))
-    }
-
-    /// Takes ownership of a frame's arguments, where they are.
-    ///
-    /// # Safety
-    /// `frame` has this signature, and its arguments are live, are ours, and last for `'a`.
-    #[inline]
-    pub(crate) unsafe fn list(signature: &Signature, frame: Frame<'_>) -> ArgumentList<'a> {
-        let mut list = ArgumentList::new();
-        for (&ty, &place) in signature.parameters().iter().zip(frame.arguments) {
-            list.push(Self {
-                ty,
-                place: Place::Elsewhere(place),
-                live: true,
-                borrows: PhantomData,
-            });
-        }
-        list
+        Self::with(ty, Place::Elsewhere(place), State::Vacant)
     }
 
     /// A handle of the type `ty` to `object`, if that is a handle type that can hold it.
     pub(crate) fn checked_handle(ty: &'static Type, object: Option<&'a Object>) -> Option<Self> {
         check_object(object, ty, ty.handle()?, None).ok()?;
         // SAFETY: just checked, and the object lives for `'a`.
-        Some(unsafe { Self::handle(ty, object) })
-    }
-
-    /// A handle of the type `ty` to `object`, retained if the type owns.
-    ///
-    /// # Safety
-    /// `ty` is a handle type that [accepts](check_object) `object`. If it borrows,
-    /// the object lives for as long as the argument is in use.
-    pub(super) unsafe fn handle(ty: &'static Type, object: Option<&Object>) -> Self {
-        if let Some(object) = object.filter(|_| !ty.borrows()) {
-            mem::forget(object.to_id());
-        }
-        // SAFETY: every handle type is one pointer, and null only for `None`.
-        unsafe { Self::vacant(ty).filled_unchecked(object.map_or(ptr::null(), whole)) }
-    }
-
-    /// # Panics
-    /// If this is not vacant room for a `T`.
-    #[inline]
-    pub(super) fn filled<T: 'static>(self, value: T) -> Self {
-        assert!(self.ty.is::<T>() && !self.live);
-        // SAFETY: just checked.
-        unsafe { self.filled_unchecked(value) }
+        Some(unsafe { Self::vacant(ty).filled(handle_bits(object, !ty.borrows())) })
     }
 
     /// # Safety
     /// The argument is vacant, and `value` is a value of its type by rule 1.
-    #[inline]
-    unsafe fn filled_unchecked<T>(mut self, value: T) -> Self {
-        // SAFETY: the place has room for the type.
-        unsafe { self.as_mut_ptr().cast::<T>().write(value) };
-        self.live = true;
+    #[inline(always)]
+    unsafe fn filled<T>(mut self, value: T) -> Self {
+        // SAFETY: as the caller promised.
+        unsafe { self.fill(value) };
         self
     }
 
     /// # Safety
-    /// A value of the type has been written to the place.
-    #[inline]
-    pub(crate) unsafe fn assume_filled(&mut self) {
-        self.live = true;
+    /// As for [`filled`](Self::filled).
+    #[inline(always)]
+    pub(super) unsafe fn fill<T>(&mut self, value: T) {
+        // SAFETY: the place has room for the type.
+        unsafe { self.as_mut_ptr().cast::<T>().write(value) };
+        self.state = State::Live;
     }
 
-    #[inline]
+    /// # Safety
+    /// A value of the type has been written to the place.
+    #[inline(always)]
+    pub(crate) unsafe fn assume_filled(&mut self) {
+        self.state = State::Live;
+    }
+
+    #[inline(always)]
+    pub(super) fn is_live(&self) -> bool {
+        self.state == State::Live
+    }
+
+    /// Drops the value, if there is one.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        if let (State::Live, Some(drop)) =
+            (mem::replace(&mut self.state, State::Vacant), self.ty.drop)
+        {
+            // SAFETY: rule 1.
+            unsafe { drop(self.as_mut_ptr()) }
+        }
+    }
+
+    /// Makes this vacant room for a `ty`, in the same place if it has that type already.
+    #[inline(always)]
+    pub(super) fn make_room(&mut self, ty: &'static Type) {
+        self.clear();
+        if self.ty != ty {
+            self.replace_with_room(ty);
+        }
+    }
+
+    fn replace_with_room(&mut self, ty: &'static Type) {
+        *self = Self::vacant(ty);
+    }
+
+    /// Replaces the value, in the same place if it has the same type.
+    #[inline(always)]
+    pub(super) fn put<T: 'static>(&mut self, value: T) {
+        self.make_room(Type::of::<T>());
+        // SAFETY: this is vacant room for a `T`.
+        unsafe { self.fill(value) }
+    }
+
+    /// As [`put`](Self::put), but never writes to a place that is another's.
+    #[inline(always)]
+    pub(super) fn set<T: 'static>(&mut self, value: T) {
+        if matches!(self.place, Place::Inline(_)) {
+            self.put(value)
+        } else {
+            *self = Self::new(value)
+        }
+    }
+
+    /// Moves the value of `source` here. It may be in this very place already.
+    ///
+    /// # Safety
+    /// `source` is live and not [lent](Self::lent), its value lasts for `'a`, and this is vacant.
+    #[inline(always)]
+    pub(super) unsafe fn fill_from(&mut self, source: &mut Argument<'_>) {
+        self.make_room(source.ty);
+        let (from, to) = (source.as_ptr(), self.as_mut_ptr());
+        if from != to {
+            // SAFETY: both places have room for the type.
+            unsafe { ptr::copy_nonoverlapping(from, to, self.ty.layout.size()) };
+        }
+        (source.state, self.state) = (State::Vacant, State::Live);
+    }
+
+    #[inline(always)]
     fn as_ptr(&self) -> *const u8 {
         match &self.place {
             Place::Inline(words) => words.as_ptr().cast(),
@@ -196,7 +261,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
         match &mut self.place {
             Place::Inline(words) => words.as_mut_ptr().cast(),
@@ -206,35 +271,25 @@ impl<'a> Argument<'a> {
     }
 
     /// Lets someone else own the value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn give_away(&mut self) {
-        self.live &= self.ty.reborrows;
+        if self.state == State::Live && !self.ty.reborrows {
+            self.state = State::Passed;
+        }
     }
 
     /// Gives the value away, and returns where to read it from.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pass(&mut self) -> *mut u8 {
         self.give_away();
         self.as_mut_ptr()
     }
 
-    /// Gives the value to a second argument, which leaves it where it is.
-    #[inline]
+    /// Gives the value, or the room, to a second argument, which leaves it where it is.
+    #[inline(always)]
     pub(super) fn hand_on(&mut self) -> Argument<'_> {
-        let live = self.live;
-        Argument { ty: self.ty, place: Place::Elsewhere(self.pass()), live, borrows: PhantomData }
-    }
-
-    /// # Safety
-    /// The argument is live and not [lent](Self::lent), and `destination` has room for its type.
-    #[inline]
-    pub(crate) unsafe fn move_to(mut self, destination: *mut u8) {
-        let source = self.as_ptr();
-        if source != destination {
-            // SAFETY: as the caller promised.
-            unsafe { ptr::copy_nonoverlapping(source, destination, self.ty.layout.size()) };
-        }
-        self.live = false;
+        let state = self.state;
+        Argument::with(self.ty, Place::Elsewhere(self.pass()), state)
     }
 
     /// The type of the value.
@@ -247,7 +302,7 @@ impl<'a> Argument<'a> {
     /// and so do `Copy` values of a type that is built in or that some method declares.
     #[inline]
     pub fn is_available(&self) -> bool {
-        self.live || self.ty.is_copy()
+        self.is_live() || (self.state == State::Passed && self.ty.is_copy())
     }
 
     /// The value, if the type is `T`, `&T` or `&mut T` and it is [available](Self::is_available).
@@ -270,14 +325,14 @@ impl<'a> Argument<'a> {
     /// The value, if the type is `Option<&T>`.
     pub fn get_optional<T: ?Sized + 'static>(&self) -> Option<Option<&T>> {
         // SAFETY: the place holds an `Option<&T>`, which is `Copy`.
-        (self.ty == MaybeShared::<T>::TYPE)
+        (self.ty == MaybeShared::<T>::TYPE && self.state != State::Vacant)
             .then(|| unsafe { self.as_ptr().cast::<Option<&T>>().read() })
     }
 
     /// What the value points to, if the type is `&mut T`.
     pub fn get_mut<T: ?Sized + 'static>(&mut self) -> Option<&mut T> {
         // SAFETY: the place holds a `&mut T`, which is reborrowed for no longer than `self` is.
-        (self.live && self.ty == Unique::<T>::TYPE)
+        (self.is_live() && self.ty == Unique::<T>::TYPE)
             .then(|| unsafe { &mut **self.as_mut_ptr().cast::<&mut T>() })
     }
 
@@ -293,33 +348,36 @@ impl<'a> Argument<'a> {
     /// `Some(None)` is nil.
     #[inline]
     pub fn object(&self) -> Option<Option<&Object>> {
-        let is_handle = self.live && self.ty.handle().is_some();
+        let is_handle = self.is_live() && self.ty.handle().is_some();
         // SAFETY: a handle is one pointer, null or to an object that lives while `self` does.
         is_handle.then(|| unsafe { self.as_ptr().cast::<*const Object>().read().as_ref() })
     }
 }
 
+/// The bits of a handle to `object`, of any handle type. One that is `owned` gets a strong count.
+#[inline]
+pub(super) fn handle_bits(object: Option<&Object>, owned: bool) -> *const Object {
+    if let Some(object) = object.filter(|_| owned) {
+        mem::forget(object.to_id());
+    }
+    object.map_or(ptr::null(), whole)
+}
+
 impl Drop for Argument<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        /// Frees the place even if the value's drop panics.
-        struct Free(*mut u8, alloc::Layout);
+        if matches!(self.place, Place::Heap(_)) { self.free() } else { self.clear() }
+    }
+}
 
-        impl Drop for Free {
-            fn drop(&mut self) {
-                // SAFETY: `vacant` allocated the place with this layout.
-                unsafe { alloc::dealloc(self.0, self.1) }
-            }
-        }
-
-        let _free = match self.place {
-            Place::Heap(place) => Some(Free(place, self.ty.layout)),
-            _ => None,
-        };
-        if let Some(drop) = self.ty.drop.filter(|_| self.live) {
-            // SAFETY: rule 1.
-            unsafe { drop(self.as_mut_ptr()) }
-        }
+impl Argument<'_> {
+    #[cold]
+    fn free(&mut self) {
+        let mut unwinding = Unwinding::default();
+        unwinding.run(|| self.clear());
+        // SAFETY: `vacant` allocated the place with this layout.
+        unsafe { alloc::dealloc(self.as_mut_ptr(), self.ty.layout) };
+        unwinding.resume();
     }
 }
 

@@ -10,23 +10,25 @@
 //!    before the code is cleared, and the new code before the chain is. A reader that finds neither
 //!    asks again under the lock.
 //! 5. To change several methods at once, all their entries are emptied before any is rewritten.
+//! 6. A [`Declaration`]'s guard names an isa only while that isa's `codes` holds the declared body
+//!    for the declaration's key. It is cleared before that entry changes.
 
+use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use arc_swap::{ArcSwapOption, Guard};
 use foldhash::HashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::adapt::passes_as_is;
 use super::chain::Chain;
 use crate::class::Class;
+use crate::class::descriptor::Declaration;
 use crate::class::imp::{Body, Imp};
 use crate::class::isa::{Isa, Mode, Responder};
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::sync::gate::Passage;
+use crate::sync::hazard::{Pinned, Protected, Retired};
 use crate::sync::table::Writer;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
@@ -35,59 +37,46 @@ use crate::types::signature::Key;
 /// What an isa does with a key that has no plain code.
 pub(crate) struct Route {
     pub(super) selector: Sel,
-    /// Saves a send with no chain the cost of asking `chain`.
-    chained: AtomicBool,
-    /// Read without a lock or a shared write, and kept alive by the calls that are using it.
-    chain: ArcSwapOption<Chain>,
+    pub(super) chain: Protected<Chain>,
 }
 
 /// Something to call with a key's signature.
 pub(super) enum Callee {
     Native(Code),
-    /// Never `None` inside.
-    Chain(Guard<Option<Arc<Chain>>>),
-}
-
-impl Route {
-    #[inline]
-    pub(super) fn callee(&self) -> Option<Callee> {
-        let chain = self.chained.load(Acquire).then(|| self.chain.load())?;
-        chain.is_some().then(|| Callee::Chain(chain))
-    }
-
-    /// Returns the old chain, which must not be dropped under the lock.
-    fn set(&self, chain: Option<Arc<Chain>>) -> Option<Arc<Chain>> {
-        let chained = chain.is_some();
-        if !chained && !self.chained.load(Relaxed) {
-            return None;
-        }
-        let old = self.chain.swap(chain);
-        self.chained.store(chained, Release);
-        old
-    }
+    Chain(Pinned<'static, Chain>),
 }
 
 /// The writing side of one isa's caches.
 pub(crate) struct Caches {
+    tables: Tables,
+    used: HashMap<Sel, Used>,
+}
+
+struct Tables {
     isa: &'static Isa,
     codes: Writer<Code>,
     routes: Writer<&'static Route>,
     responders: Writer<Responder>,
-    used: HashMap<Sel, Used>,
 }
 
 /// The entries that one isa has for one selector.
 #[derive(Default)]
 struct Used {
-    keys: SmallVec<[&'static Key; 2]>,
+    keys: SmallVec<[Cached; 1]>,
     /// Whether `responders` has an entry.
     asked: bool,
     /// Whether an object with this isa has had an interception of its own for the selector.
     watched: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Cached {
+    key: &'static Key,
+    /// The declaration whose own key this is, as in a typed send.
+    declaration: Option<&'static Declaration>,
+}
+
 /// What a send of one selector to one isa runs.
-#[derive(Clone)]
 enum Answer {
     Missing,
     Native(&'static Key, Code),
@@ -111,48 +100,64 @@ impl Answer {
 
 impl Caches {
     fn new(isa: &'static Isa) -> Self {
-        Self {
-            isa,
-            codes: Writer::new(&isa.codes),
-            routes: Writer::new(&isa.routes),
-            responders: Writer::new(&isa.responders),
-            used: HashMap::default(),
-        }
+        let (codes, routes) = (Writer::new(&isa.codes), Writer::new(&isa.routes));
+        let tables = Tables { isa, codes, routes, responders: Writer::new(&isa.responders) };
+        Self { tables, used: HashMap::default() }
     }
 
-    /// Rewrites one key's entry by rule 4, and returns the chain that it had.
+    /// Rewrites every entry for `selector`. A `responder` of `None` empties that one.
     #[inline]
-    fn publish(&mut self, key: &'static Key, selector: Sel, answer: &Answer) -> Option<Arc<Chain>> {
-        let route = self.isa.routes.get(key.address());
-        let chain = match answer {
-            Answer::Native(_, code) => {
-                self.codes.set(key.address(), Some(*code));
-                return route?.set(None);
-            }
-            Answer::Chain(_, chain) => Some(Arc::clone(chain)),
-            Answer::Missing => None,
-        };
-        let old = match route {
-            Some(route) => route.set(chain),
-            None => {
-                let chained = AtomicBool::new(chain.is_some());
-                let route = Route { selector, chained, chain: ArcSwapOption::new(chain) };
-                self.routes.set(key.address(), Some(Box::leak(Box::new(route))));
-                None
-            }
-        };
-        self.codes.set(key.address(), None);
-        old
+    fn rewrite(
+        &mut self,
+        selector: Sel,
+        answer: &Answer,
+        responder: Option<Responder>,
+        retired: &mut Retired,
+    ) {
+        let Some(used) = self.used.get(&selector) else { return };
+        for &cached in &used.keys {
+            self.tables.publish(cached, selector, answer.for_key(cached.key), retired);
+        }
+        if used.asked {
+            self.tables.responders.set(selector.address(), responder);
+        }
+    }
+}
+
+impl Tables {
+    /// Rewrites one key's entry, by rules 4 and 6.
+    #[inline]
+    fn publish(&mut self, cached: Cached, selector: Sel, answer: &Answer, retired: &mut Retired) {
+        let (address, isa) = (cached.key.address(), self.isa);
+        let code = if let Answer::Native(_, code) = *answer { Some(code) } else { None };
+        if let Some(declaration) = cached.declaration {
+            declaration.guard.update(isa, code.is_some() && code == declaration.code);
+        }
+        let route = isa.routes.get(address);
+        if code.is_some() {
+            self.codes.set(address, code);
+            return route.into_iter().for_each(|route| route.chain.replace(None, retired));
+        }
+        let chain =
+            if let Answer::Chain(_, chain) = answer { Some(Arc::clone(chain)) } else { None };
+        if let Some(route) = route {
+            route.chain.replace(chain, retired);
+        } else {
+            let route = Box::leak(Box::new(Route { selector, chain: Protected::new() }));
+            route.chain.replace(chain, retired);
+            self.routes.set(address, Some(route));
+        }
+        self.codes.set(address, None);
     }
 }
 
 impl Isa {
     /// What to call for `key`, if the caches know.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cached(&self, key: &'static Key) -> Option<Callee> {
         match self.codes.get(key.address()) {
             Some(code) => Some(Callee::Native(code)),
-            None => self.routes.get(key.address())?.callee(),
+            None => self.routes.get(key.address())?.chain.pin().map(Callee::Chain),
         }
     }
 
@@ -172,21 +177,22 @@ impl Isa {
             runtime[class].caches[at].used.get(&selector).is_some_and(|used| used.watched);
         let answer = runtime.answer(class, selector, watched);
         let answer = answer.for_key(key);
-        if passage == Passage::Open {
+        let known =
+            self.codes.get(key.address()).is_some() || self.routes.get(key.address()).is_some();
+        if passage == Passage::Open && !known {
+            let mut declarations =
+                runtime.slots(class, selector).filter_map(|(_, slot)| slot.declaration);
+            let cached = Cached { key, declaration: declarations.find(|it| ptr::eq(&it.key, key)) };
+            drop(declarations);
+            let (runtime, retired) = runtime.split();
             let caches = &mut runtime[class].caches[at];
-            let known =
-                self.codes.get(key.address()).is_some() || self.routes.get(key.address()).is_some();
-            if !known {
-                caches.used.entry(selector).or_default().keys.push(key);
-                caches.publish(key, selector, answer);
-            }
+            caches.used.entry(selector).or_default().keys.push(cached);
+            caches.tables.publish(cached, selector, answer, retired);
         }
         match answer {
             Answer::Missing => None,
             Answer::Native(_, code) => Some(Callee::Native(*code)),
-            Answer::Chain(_, chain) => {
-                Some(Callee::Chain(Guard::from_inner(Some(Arc::clone(chain)))))
-            }
+            Answer::Chain(_, chain) => Some(Callee::Chain(Arc::clone(chain).into())),
         }
     }
 
@@ -206,7 +212,7 @@ impl Isa {
         let at = runtime.caches(class, self.mode);
         let caches = &mut runtime[class].caches[at];
         caches.used.entry(selector).or_default().asked = true;
-        caches.responders.set(selector.address(), Some(responder));
+        caches.tables.responders.set(selector.address(), Some(responder));
         responder
     }
 }
@@ -215,7 +221,7 @@ impl Runtime {
     /// The position among `class`'s caches of those for its isa in `mode`, made if need be.
     fn caches(&mut self, class: Class, mode: Mode) -> usize {
         let caches = &mut self[class].caches;
-        caches.iter().position(|caches| caches.isa.mode == mode).unwrap_or_else(|| {
+        caches.iter().position(|caches| caches.tables.isa.mode == mode).unwrap_or_else(|| {
             let isa = if mode == Mode::Plain { class.isa() } else { class.isa().twin(mode) };
             caches.reserve_exact(1);
             caches.push(Caches::new(isa));
@@ -281,37 +287,37 @@ impl Locked {
                 self.rewrite(class, at, selector, Pass::Rewrite);
             }
         }
-        self[class].caches[at].isa
+        self[class].caches[at].tables.isa
     }
 
     /// Rewrites the entries of `top` and of the subclasses that inherit `selector` from it.
+    #[inline]
     fn visit(&mut self, top: Class, selector: Sel, pass: Pass) {
-        let mut pending: SmallVec<[Class; 8]> = smallvec![top];
-        while let Some(class) = pending.pop() {
+        let (mut next, mut pending) = (Some(top), Vec::new());
+        while let Some(class) = next {
             for at in 0..self[class].caches.len() {
                 self.rewrite(class, at, selector, pass);
             }
-            let inherits =
-                |&sub: &Class| !self[sub].methods.get(&selector).is_some_and(Slot::answers);
-            pending.extend(self[class].subclasses.iter().copied().filter(inherits));
+            for &subclass in &self[class].subclasses {
+                if !self[subclass].methods.get(&selector).is_some_and(Slot::answers) {
+                    pending.push(subclass);
+                }
+            }
+            next = pending.pop();
         }
     }
 
+    #[inline]
     fn rewrite(&mut self, class: Class, at: usize, selector: Sel, pass: Pass) {
-        let Some(used) = self[class].caches[at].used.get(&selector) else { return };
-        let (keys, asked) = (SmallVec::<[_; 2]>::from_slice(&used.keys), used.asked);
-        let answer = match pass {
-            Pass::Empty => Answer::Missing,
-            Pass::Rewrite => self.answer(class, selector, used.watched),
+        let (runtime, retired) = self.split();
+        let Some(used) = runtime[class].caches[at].used.get(&selector) else { return };
+        let (answer, responder) = match pass {
+            Pass::Empty => (Answer::Missing, None),
+            Pass::Rewrite => (
+                runtime.answer(class, selector, used.watched),
+                used.asked.then(|| runtime.responder(class, selector)),
+            ),
         };
-        for key in keys {
-            if let Some(old) = self[class].caches[at].publish(key, selector, answer.for_key(key)) {
-                self.retire(old);
-            }
-        }
-        if asked {
-            let responder = (pass == Pass::Rewrite).then(|| self.responder(class, selector));
-            self[class].caches[at].responders.set(selector.address(), responder);
-        }
+        runtime[class].caches[at].rewrite(selector, &answer, responder, retired);
     }
 }

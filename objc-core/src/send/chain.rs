@@ -9,9 +9,7 @@
 use std::sync::Arc;
 use std::thread;
 
-use arc_swap::ArcSwap;
-
-use super::argument::Argument;
+use super::argument::ArgumentList;
 use super::deliver::deliver;
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -21,12 +19,13 @@ use crate::class::methods::{Interceptor, Slot};
 use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
 use crate::object::heap::whole;
+use crate::sync::hazard::Protected;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 
 /// An object's own interceptions, oldest first. Written under the runtime lock.
-pub(crate) static OWN_INTERCEPTORS: AttachmentKey<ArcSwap<Vec<(Sel, Interceptor)>>> =
+pub(crate) static OWN_INTERCEPTORS: AttachmentKey<Protected<Vec<(Sel, Interceptor)>>> =
     AttachmentKey::new();
 
 /// A body that is called by frame.
@@ -64,7 +63,7 @@ impl Chain {
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
         let own = self.watched.then(|| receiver.attachment(&OWN_INTERCEPTORS)).flatten();
-        let own = own.map(ArcSwap::load);
+        let own = own.and_then(Protected::pin);
         let call = Call {
             receiver,
             selector: sent.unwrap_or(self.selector),
@@ -136,6 +135,7 @@ impl<'a> Call<'a> {
     ///
     /// # Safety
     /// `frame` has this call's signature.
+    #[inline]
     pub(crate) unsafe fn proceed(&self, frame: Frame<'_>) -> Result<(), SendError> {
         let mut rest = *self;
         let imp = match (rest.next_interceptor(), rest.body) {
@@ -149,7 +149,7 @@ impl<'a> Call<'a> {
             }
             (None, None) => {
                 // SAFETY: the arguments are ours, and this is the last use of them.
-                drop(unsafe { Argument::list(self.signature, frame) });
+                unsafe { ArgumentList::new().adopt(self.signature, frame) };
                 return Err(SendError::new(
                     Target::of(self.receiver),
                     self.selector,

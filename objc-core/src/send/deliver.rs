@@ -1,10 +1,9 @@
 //! Every send that has no cached code: by frame, and so compiled once for all signatures.
 #![allow(unsafe_code)]
 
-use std::{mem, ptr};
+use std::ptr;
 
-use super::adapt::{self, Wanted};
-use super::argument::Argument;
+use super::argument::{Argument, ArgumentList};
 use super::cache::Callee;
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -18,24 +17,29 @@ use crate::object::id::Id;
 use crate::sync::gate::Passage;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature};
+use crate::types::signature::Key;
+use crate::types::ty::Type;
 
 /// A message whose arguments are known one by one.
-pub(super) struct Request<'r, 'a> {
+pub(super) struct Request<'r, 'a, 't> {
     pub(super) selector: Sel,
     /// What a closure sees as the selector. Differs from `selector` after an exchange.
     pub(super) sent: Sel,
     pub(super) arguments: &'r mut [Argument<'a>],
-    pub(super) wanted: Wanted,
-    /// The sender's signature, if the arguments are still those of a compiled send.
-    pub(super) signature: Option<&'static Signature>,
+    /// Vacant until the request succeeds, and then of the wanted type.
+    pub(super) result: &'r mut Argument<'t>,
+    /// `None` for whatever the method returns.
+    pub(super) wanted: Option<&'static Type>,
+    pub(super) may_borrow: bool,
+    /// Set only while the selector, the arguments' types and `wanted` are those of this key.
+    pub(super) key: Option<&'static Key>,
 }
 
 impl Callee {
     /// # Safety
     /// The callee was found for `key` in an isa that suits `receiver`, and `frame` has the key's
     /// signature.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn call(
         &self,
         receiver: &Object,
@@ -47,12 +51,7 @@ impl Callee {
         unsafe {
             match self {
                 Self::Native(code) => (key.signature.apply)(*code, whole(receiver).cast(), frame),
-                Self::Chain(chain) => {
-                    return chain
-                        .as_ref()
-                        .expect("a callee has a chain")
-                        .run(receiver, sent, frame);
-                }
+                Self::Chain(chain) => return chain.run(receiver, sent, frame),
             }
         }
         Ok(())
@@ -75,7 +74,7 @@ impl Target<'_> {
     }
 
     /// What to call for `key`, if a method takes its signature as it is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(
         self,
         key: &'static Key,
@@ -118,96 +117,145 @@ unsafe fn deliver_uncached(
     sent: Option<Sel>,
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
-    // SAFETY: the caller hands over the arguments, which outlive this call.
-    let mut arguments = unsafe { Argument::list(key.signature, frame) };
+    let mut arguments = ArgumentList::new();
+    // SAFETY: the caller hands over the arguments, and room for the result.
+    let mut result = unsafe {
+        arguments.adopt(key.signature, frame);
+        Argument::vacant_at(key.signature.result(), frame.result)
+    };
     let selector = match target.isa.routes.get(key.address()) {
         Some(route) => route.selector,
         None => {
             let selector = Sel::intern(key.name);
             if let Some(callee) = target.find(key, selector)? {
-                arguments.iter_mut().for_each(Argument::give_away);
+                arguments.0.iter_mut().for_each(Argument::give_away);
                 // SAFETY: the callee was found for this target and key.
                 return unsafe { callee.call(target.receiver, key, sent, frame) };
             }
             selector
         }
     };
-    let mut request = Request {
-        selector,
-        sent: sent.unwrap_or(selector),
-        arguments: &mut arguments,
-        // SAFETY: the frame has room for the key's result, and outlives this call.
-        wanted: unsafe { Wanted::in_place(key.signature.result(), frame.result) },
-        signature: Some(key.signature),
-    };
-    let result = request.dispatch(target)?;
-    // SAFETY: `dispatch` returns a value of the wanted type.
-    unsafe { result.move_to(frame.result) };
+    let mut request = Request::new(selector, &mut arguments.0, &mut result);
+    request.sent = sent.unwrap_or(selector);
+    (request.wanted, request.key) = (Some(key.signature.result()), Some(key));
+    request.dispatch(target)?;
+    // The result has the wanted type, so it is in the frame.
+    result.give_away();
     Ok(())
 }
 
-impl Request<'_, '_> {
+impl<'r, 'a, 't> Request<'r, 'a, 't> {
+    /// A request for whatever the method returns.
+    #[inline(always)]
+    pub(super) fn new(
+        selector: Sel,
+        arguments: &'r mut [Argument<'a>],
+        result: &'r mut Argument<'t>,
+    ) -> Self {
+        Self {
+            selector,
+            sent: selector,
+            arguments,
+            result,
+            wanted: None,
+            may_borrow: true,
+            key: None,
+        }
+    }
+
     /// A full send: the method, else the resolver, else forwarding.
-    ///
-    /// The result has the wanted type, if there is one, and borrows from nothing but the receiver.
-    pub(super) fn dispatch<'t>(&mut self, first: Target<'t>) -> Result<Argument<'t>, SendError> {
-        let mut next: Option<Id<Object>> = None;
-        for _ in 0..=MAX_HOPS {
-            let target = next.as_deref().map_or(first, Target::of);
-            // SAFETY: the result may borrow only on the first turn, when the target is `first`.
-            if let Some(result) = unsafe { self.call_method(target)? } {
-                return Ok(result);
-            }
-            if self.wanted.borrows() || self.signature.is_some_and(Signature::is_linked) {
-                return Err(SendError::new(target, self.selector, Cause::Unforwardable));
-            }
-            self.wanted.forbid_borrowing();
-            match miss::forwarding_target(target.receiver, self.selector) {
-                Some(other) if !ptr::eq(&*other, target.receiver) => next = Some(other),
-                _ => return miss::forward_invocation(target, self),
+    #[inline(always)]
+    pub(super) fn dispatch(&mut self, target: Target<'t>) -> Result<(), SendError> {
+        // SAFETY: the receiver lives for `'t`.
+        unsafe { self.dispatch_unchecked(target) }
+    }
+
+    /// As [`dispatch`](Self::dispatch), refusing a result that borrows.
+    #[inline(always)]
+    pub(super) fn dispatch_owned(&mut self, target: Target<'_>) -> Result<(), SendError> {
+        self.may_borrow = false;
+        // SAFETY: the result may not borrow.
+        unsafe { self.call_cached(target).unwrap_or_else(|| self.dispatch_unchecked(target)) }
+    }
+
+    /// # Safety
+    /// If the result may borrow, the receiver lives for `'t`.
+    unsafe fn dispatch_unchecked(&mut self, target: Target<'_>) -> Result<(), SendError> {
+        // SAFETY: as the caller promised.
+        unsafe { self.call_method(target) }.unwrap_or_else(|| self.forward(target))
+    }
+
+    #[inline(never)]
+    fn forward(&mut self, first: Target<'_>) -> Result<(), SendError> {
+        if self.wanted.is_some_and(Type::borrows)
+            || self.key.is_some_and(|key| key.signature.is_linked())
+        {
+            return Err(SendError::new(first, self.selector, Cause::Unforwardable));
+        }
+        self.may_borrow = false;
+        let mut reached: Option<Id<Object>> = None;
+        for _ in 0..MAX_HOPS {
+            let here = reached.as_deref().map_or(first, Target::of);
+            let next = match miss::forwarding_target(here.receiver, self.selector) {
+                Some(next) if !ptr::eq(&*next, here.receiver) => next,
+                _ => return miss::forward_invocation(here, self),
+            };
+            let there = Target::of(reached.insert(next));
+            // SAFETY: the result may not borrow.
+            let outcome = unsafe { self.call_cached(there).or_else(|| self.call_method(there)) };
+            if let Some(outcome) = outcome {
+                return outcome;
             }
         }
         Err(SendError::new(first, self.selector, Cause::TooManyHops))
     }
 
-    /// As [`dispatch`](Self::dispatch), refusing a result that borrows.
-    #[inline]
-    pub(super) fn dispatch_owned(
-        &mut self,
-        target: Target<'_>,
-    ) -> Result<Argument<'static>, SendError> {
-        self.wanted.forbid_borrowing();
-        let result = self.dispatch(target);
-        // SAFETY: the result's type has no lifetime but `'static`.
-        unsafe {
-            mem::transmute::<Result<Argument<'_>, _>, Result<Argument<'static>, SendError>>(result)
-        }
+    /// Calls what the target has cached for the sender's own key, which needs no checks.
+    ///
+    /// # Safety
+    /// The wanted type does not borrow.
+    #[inline(always)]
+    unsafe fn call_cached(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
+        let key = self.key.filter(|_| self.arguments.iter().all(Argument::is_live))?;
+        let Some(callee) = target.isa.cached(key) else {
+            if target.isa.routes.get(key.address()).is_none() {
+                // For next time; this send finds the same method, or the same error, by selector.
+                drop(target.find(key, self.selector));
+            }
+            return None;
+        };
+        let sent = Some(self.sent);
+        // SAFETY: the request has the key's types, and the callee was found for them.
+        Some(unsafe {
+            self.call_as_is(key.signature.result(), |frame| {
+                callee.call(target.receiver, key, sent, frame)
+            })
+        })
     }
 
     /// Calls the target's method, if it has one or its resolver adds one.
     ///
     /// # Safety
-    /// If `self.wanted` lets the result borrow, the receiver lives for `'t`.
-    #[inline]
-    unsafe fn call_method<'t>(
-        &mut self,
-        target: Target<'_>,
-    ) -> Result<Option<Argument<'t>>, SendError> {
-        target.ready(self.selector)?;
-        loop {
-            let Some(key) = target.isa.resolve(self.selector) else { return Ok(None) };
-            // `None` means that another thread has just changed the method.
-            if let Some(callee) = target.find(key, self.selector)? {
-                let sent = self.sent;
-                // SAFETY: the callee was found for this target and key, and the caller vouches
-                // for `'t`.
-                return unsafe {
-                    adapt::call(self, target, key.signature, |frame| {
-                        callee.call(target.receiver, key, Some(sent), frame)
-                    })
-                }
-                .map(Some);
+    /// If the result may borrow, the receiver lives for `'t`.
+    #[inline(always)]
+    unsafe fn call_method(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
+        let (key, callee) = loop {
+            let Some(key) = target.isa.resolve(self.selector) else {
+                return target.ready(self.selector).err().map(Err);
+            };
+            match target.find(key, self.selector) {
+                Ok(Some(callee)) => break (key, callee),
+                // `initialize`, or another thread, has just changed the method.
+                Ok(None) => {}
+                Err(error) => return Some(Err(error)),
             }
-        }
+        };
+        let sent = Some(self.sent);
+        // SAFETY: the callee was found for this target and key, and the caller vouches for `'t`.
+        Some(unsafe {
+            self.call_adapted(target, key.signature, |frame| {
+                callee.call(target.receiver, key, sent, frame)
+            })
+        })
     }
 }

@@ -14,7 +14,7 @@ use crate::object::id::Id;
 use crate::object::traits::Subclass;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
-use crate::types::source::{Source, Visibility};
+use crate::types::source::Visibility;
 
 /// Lets a class add a method at the moment that it is first missed.
 ///
@@ -142,8 +142,8 @@ macro_rules! hook {
         let about = About {
             name: stringify!($name),
             visibility: Visibility::Public,
-            doc: "",
-            source: Source { file: file!(), line: line!() },
+            doc: "From the class's `impl Resolve` or `impl Forward`.",
+            source: $class::DESCRIPTOR.parts.about.source,
         };
         let (key, code) = (Key::new($key.name, $key.signature), $class::$name as *const ());
         // SAFETY: the trait gives the method the key's signature, and a receiver that matches the
@@ -154,15 +154,15 @@ macro_rules! hook {
 
 const CLASS_SIDE: u8 = Declaration::CLASS_METHOD | Declaration::CUSTOM_SELECTOR;
 
-pub(crate) const fn resolve_methods<T: Resolve>() -> [Declaration; 2] {
-    [
+pub(crate) fn resolve_methods<T: Resolve>() -> Vec<Declaration> {
+    vec![
         hook!(T::resolve_instance_method, RESOLVE_INSTANCE_METHOD, "selector", CLASS_SIDE),
         hook!(T::resolve_class_method, RESOLVE_CLASS_METHOD, "selector", CLASS_SIDE),
     ]
 }
 
-pub(crate) const fn forward_methods<T: Forward>() -> [Declaration; 6] {
-    [
+pub(crate) fn forward_methods<T: Forward>() -> Vec<Declaration> {
+    vec![
         hook!(T::forwarding_target, FORWARDING_TARGET, "selector", 0),
         hook!(T::forward_invocation, FORWARD_INVOCATION, "invocation", 0),
         hook!(T::does_not_recognize, DOES_NOT_RECOGNIZE, "selector", 0),

@@ -4,7 +4,8 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::adapt::Wanted;
+use smallvec::SmallVec;
+
 use super::argument::{Argument, ArgumentList};
 use super::deliver::Request;
 use super::error::{ArgumentError, Cause, SendError};
@@ -16,6 +17,7 @@ use crate::object::id::Id;
 use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
 use crate::types::selector::Sel;
+use crate::types::signature::Key;
 use crate::types::ty::{Type, without_paths};
 
 /// A message that can be read, changed and sent: a target, a selector, arguments and a result.
@@ -38,10 +40,13 @@ use crate::types::ty::{Type, without_paths};
 pub struct Invocation<'a> {
     target: InvocationTarget<'a>,
     selector: Sel,
-    arguments: ArgumentList<'a>,
-    wanted: Wanted,
-    /// Never borrows.
-    outcome: Option<Result<Argument<'static>, SendError>>,
+    pub(super) arguments: ArgumentList<'a>,
+    /// Its type never borrows. At most one of it and `error` is there.
+    pub(super) result: Argument<'a>,
+    pub(super) error: Option<SendError>,
+    wanted: Option<&'static Type>,
+    /// The sender's key, until the selector or the arguments change.
+    key: Option<&'static Key>,
     /// Invariant, so that a handler cannot swap this for one that outlives its arguments.
     borrows: PhantomData<fn(&'a ()) -> &'a ()>,
 }
@@ -111,18 +116,38 @@ impl<'a> Invocation<'a> {
     /// An invocation with no target and no arguments, which takes whatever result it gets.
     #[inline]
     pub fn new(selector: Sel) -> Self {
-        Self::with(InvocationTarget::Nil, selector, Wanted::owned(None))
+        Self::with(InvocationTarget::Nil, selector, Argument::vacant(Type::of::<()>()), None, None)
     }
 
-    #[inline]
-    pub(super) fn forwarded(receiver: &'a Object, selector: Sel, wanted: Wanted) -> Self {
-        Self::with(InvocationTarget::Borrowed(receiver), selector, wanted)
+    /// `room` is vacant. With a `key`, the caller adds arguments of its types.
+    #[inline(always)]
+    pub(super) fn forwarded(
+        receiver: &'a Object,
+        selector: Sel,
+        room: Argument<'a>,
+        wanted: Option<&'static Type>,
+        key: Option<&'static Key>,
+    ) -> Self {
+        Self::with(InvocationTarget::Borrowed(receiver), selector, room, wanted, key)
     }
 
-    #[inline]
-    fn with(target: InvocationTarget<'a>, selector: Sel, wanted: Wanted) -> Self {
+    #[inline(always)]
+    fn with(
+        target: InvocationTarget<'a>,
+        selector: Sel,
+        result: Argument<'a>,
+        wanted: Option<&'static Type>,
+        key: Option<&'static Key>,
+    ) -> Self {
         let arguments = ArgumentList::new();
-        Self { target, selector, arguments, wanted, outcome: None, borrows: PhantomData }
+        Self { target, selector, arguments, result, error: None, wanted, key, borrows: PhantomData }
+    }
+
+    /// The arguments, for a change that may alter their types.
+    #[inline(always)]
+    fn edit(&mut self) -> &mut SmallVec<[Argument<'a>; 8]> {
+        self.key = None;
+        &mut self.arguments.0
     }
 
     /// The target. For a forwarded message it starts as the receiver.
@@ -143,12 +168,12 @@ impl<'a> Invocation<'a> {
 
     /// Sets the selector. The arguments are checked against its method when it is invoked.
     pub fn set_selector(&mut self, selector: Sel) {
-        self.selector = selector;
+        (self.selector, self.key) = (selector, None);
     }
 
     /// The arguments.
     pub fn arguments(&self) -> &[Argument<'a>] {
-        &self.arguments
+        &self.arguments.0
     }
 
     /// The argument at `index`, which is a `T`, a `&T` or a `&mut T`.
@@ -158,7 +183,7 @@ impl<'a> Invocation<'a> {
     #[doc(alias = "getArgument")]
     #[inline]
     pub fn argument<T: ?Sized + 'static>(&self, index: usize) -> Result<&T, ArgumentError> {
-        let argument = &self.arguments[self.check_index(index)?];
+        let argument = &self.arguments.0[self.check_index(index)?];
         argument.get().ok_or_else(|| unreadable::<T>(argument))
     }
 
@@ -171,8 +196,8 @@ impl<'a> Invocation<'a> {
         index: usize,
     ) -> Result<&mut T, ArgumentError> {
         let index = self.check_index(index)?;
-        let found = self.arguments[index].ty();
-        self.arguments[index].get_mut().ok_or_else(|| wrong_type::<&mut T>(found))
+        let found = self.arguments.0[index].ty();
+        self.arguments.0[index].get_mut().ok_or_else(|| wrong_type::<&mut T>(found))
     }
 
     /// Moves the owned argument at `index` out.
@@ -181,7 +206,7 @@ impl<'a> Invocation<'a> {
     /// If there is no such argument, it has another type, or it has been used up.
     pub fn take_argument<T: 'static>(&mut self, index: usize) -> Result<T, ArgumentError> {
         let index = self.check_index(index)?;
-        let argument = &mut self.arguments[index];
+        let argument = &mut self.arguments.0[index];
         argument.take().ok_or_else(|| unreadable::<T>(argument))
     }
 
@@ -196,7 +221,9 @@ impl<'a> Invocation<'a> {
         index: usize,
         value: T,
     ) -> Result<(), ArgumentError> {
-        self.replace(index, Argument::new(value))
+        let index = self.check_index(index)?;
+        self.edit()[index].set(value);
+        Ok(())
     }
 
     /// Appends an owned argument.
@@ -212,14 +239,14 @@ impl<'a> Invocation<'a> {
     #[inline]
     pub fn replace(&mut self, index: usize, argument: Argument<'a>) -> Result<(), ArgumentError> {
         let index = self.check_index(index)?;
-        self.arguments[index] = argument;
+        self.edit()[index] = argument;
         Ok(())
     }
 
     /// As [`push_argument`](Self::push_argument), for an argument that may borrow.
     #[inline]
     pub fn push(&mut self, argument: Argument<'a>) {
-        self.arguments.push(argument);
+        self.edit().push(argument);
     }
 
     /// Takes the argument at `index` out of the list.
@@ -227,18 +254,19 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// If there is no such argument.
     pub fn remove(&mut self, index: usize) -> Result<Argument<'a>, ArgumentError> {
-        Ok(self.arguments.remove(self.check_index(index)?))
+        let index = self.check_index(index)?;
+        Ok(self.edit().remove(index))
     }
 
     #[inline]
     fn check_index(&self, index: usize) -> Result<usize, ArgumentError> {
-        let count = self.arguments.len();
+        let count = self.arguments.0.len();
         if index < count { Ok(index) } else { Err(ArgumentError::OutOfRange { index, count }) }
     }
 
     /// The type that the sender of a forwarded message wants back.
     pub fn result_type(&self) -> Option<&'static Type> {
-        self.wanted.ty
+        self.wanted
     }
 
     /// The result: that of the latest invocation, or the one that was set.
@@ -248,8 +276,7 @@ impl<'a> Invocation<'a> {
     #[doc(alias = "getReturnValue")]
     #[inline]
     pub fn result<T: 'static>(&self) -> Result<&T, ArgumentError> {
-        let Some(Ok(result)) = &self.outcome else { return Err(ArgumentError::NoResult) };
-        result.get().ok_or_else(|| unreadable::<T>(result))
+        self.result.get().ok_or_else(|| self.no_result::<T>())
     }
 
     /// Moves the result out.
@@ -258,19 +285,26 @@ impl<'a> Invocation<'a> {
     /// If there is none, or it has another type.
     #[inline]
     pub fn take_result<T: 'static>(&mut self) -> Result<T, ArgumentError> {
-        let Some(Ok(result)) = &mut self.outcome else { return Err(ArgumentError::NoResult) };
-        let value = result.take().ok_or_else(|| unreadable::<T>(result))?;
-        self.outcome = None;
+        let value = self.result.take().ok_or_else(|| self.no_result::<T>())?;
+        self.result.clear();
         Ok(value)
+    }
+
+    #[cold]
+    fn no_result<T>(&self) -> ArgumentError {
+        if self.result.is_live() {
+            wrong_type::<T>(self.result.ty())
+        } else {
+            ArgumentError::NoResult
+        }
     }
 
     /// Sets the result, which must be of the type that the sender wants.
     #[doc(alias = "setReturnValue")]
     #[inline]
     pub fn set_result<T: 'static>(&mut self, value: T) {
-        // The old result may be in the sender's room, so it goes first.
-        self.outcome = None;
-        self.outcome = Some(Ok(self.wanted.room(Type::of::<T>()).filled(value)));
+        self.error = None;
+        self.result.put(value);
     }
 
     /// Sends the message to the target, as a full send, and holds its result or error.
@@ -281,13 +315,16 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// As any send.
     pub fn invoke(&mut self) -> Result<(), SendError> {
-        let Self { target, selector, arguments, wanted, outcome, .. } = self;
-        if target.with(|target| send(target, *selector, arguments, *wanted, outcome)).is_none() {
-            let error = SendError::nil(*selector);
-            *outcome = Some(wanted.ty.and_then(Type::nil).ok_or_else(|| error.clone()));
-            return Err(error);
+        let target = self.target.clone();
+        if let Some(outcome) = target.with(|target| self.invoke_with_target(target)) {
+            return outcome;
         }
-        self.status()
+        let error = SendError::nil(self.selector);
+        self.fail(error.clone());
+        if let Some(nil) = self.wanted.and_then(Type::nil) {
+            (self.result, self.error) = (nil, None);
+        }
+        Err(error)
     }
 
     /// As [`invoke`](Self::invoke), but to `target`, which is not stored.
@@ -298,47 +335,30 @@ impl<'a> Invocation<'a> {
     #[inline]
     pub fn invoke_with_target(&mut self, target: &Object) -> Result<(), SendError> {
         self.forward_to(target);
-        self.status()
+        self.error.clone().map_or(Ok(()), Err)
     }
 
     /// Sends the message to `target`, and leaves its result or error for the original sender.
-    #[inline]
     pub fn forward_to(&mut self, target: &Object) {
-        send(target, self.selector, &mut self.arguments, self.wanted, &mut self.outcome);
+        self.error = None;
+        self.result.clear();
+        let mut request = Request::new(self.selector, &mut self.arguments.0, &mut self.result);
+        (request.wanted, request.key) = (self.wanted, self.key);
+        if let Err(error) = request.dispatch_owned(Target::of(target)) {
+            self.fail(error);
+        }
     }
 
-    #[inline]
-    fn status(&self) -> Result<(), SendError> {
-        match &self.outcome {
-            Some(Err(error)) => Err(error.clone()),
-            _ => Ok(()),
-        }
+    fn fail(&mut self, error: SendError) {
+        self.result.clear();
+        self.error = Some(error);
     }
 
     /// What the roots do with an invocation.
     pub(crate) fn reject(&mut self, receiver: &Object) {
         miss::does_not_recognize(receiver, self.selector);
-        self.outcome =
-            Some(Err(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized)));
+        self.fail(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized));
     }
-
-    #[inline]
-    pub(super) fn take_outcome(&mut self) -> Option<Result<Argument<'static>, SendError>> {
-        self.outcome.take()
-    }
-}
-
-fn send(
-    target: &Object,
-    selector: Sel,
-    arguments: &mut [Argument<'_>],
-    wanted: Wanted,
-    outcome: &mut Option<Result<Argument<'static>, SendError>>,
-) {
-    // The old result may be in the sender's room, so it goes first.
-    *outcome = None;
-    let mut request = Request { selector, sent: selector, arguments, wanted, signature: None };
-    *outcome = Some(request.dispatch_owned(Target::of(target)));
 }
 
 #[cold]
@@ -354,7 +374,7 @@ impl fmt::Debug for Invocation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("Invocation"))
             .field("selector", &self.selector)
-            .field("arguments", &self.arguments)
+            .field("arguments", &self.arguments.0)
             .finish_non_exhaustive()
     }
 }

@@ -25,8 +25,8 @@ use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
 pub struct Entry<'o, F, R> {
     receiver: &'o Object,
     key: &'static Key,
-    /// The declared body twice: as the caches hold it, and as the optimiser can see it.
-    own: Option<(Code, Code)>,
+    /// The declaration, and its body as the optimiser can see it.
+    own: Option<(&'static Declaration, Code)>,
     signature: PhantomData<(F, fn() -> R)>,
 }
 
@@ -41,8 +41,7 @@ impl<'o, F, R> Entry<'o, F, R> {
         body: *const (),
     ) -> Self {
         let own = match Code::new(body) {
-            // SAFETY: there is a body, so the declaration has code.
-            Some(body) => Some((unsafe { declaration.code.unwrap_unchecked() }, body)),
+            Some(body) => Some((declaration, body)),
             None => None,
         };
         Self { receiver: receiver.as_object(), key: &declaration.key, own, signature: PhantomData }
@@ -76,18 +75,21 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[inline(always)]
     #[track_caller]
     fn send_to<E: OnError<R>>(&self, target: Target<'o>, arguments: A) -> E::Output {
-        let probed = target.probe(self.key);
         // SAFETY: by the constructors' contracts, the types are the key's, and the body takes
         // the entry's receiver.
         unsafe {
-            match (probed, self.own) {
-                // Guarded inlining: the cache holds the body that was written for this entry, so
-                // call it by name. If the linker folded another function into it, they do the same.
-                (Some(code), Some((cached, body))) if code == cached => {
-                    E::success(arguments.call(body, whole(self.receiver).cast()))
+            let Some((declaration, body)) = self.own else {
+                return target.send::<E, A, R>(self.key, target.probe(self.key), arguments);
+            };
+            // Guarded inlining: where the method is the body that was written for this entry, call
+            // it by name. If the linker folded another function into it, they do the same.
+            if !declaration.guard.admits(target.isa) {
+                let probed = target.probe(self.key);
+                if !matches!(probed, Some(code) if Some(code) == declaration.code) {
+                    return target.send::<E, A, R>(self.key, probed, arguments);
                 }
-                _ => target.send::<E, A, R>(self.key, probed, arguments),
             }
+            E::success(arguments.call(body, whole(self.receiver).cast()))
         }
     }
 }

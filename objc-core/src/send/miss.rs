@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+use super::adapt;
 use super::argument::Argument;
 use super::deliver::Request;
 use super::error::{Cause, SendError};
@@ -139,28 +140,40 @@ pub(super) fn does_not_recognize(receiver: &Object, selector: Sel) {
     unsafe { Target::of(receiver).ask::<_, ()>(&DOES_NOT_RECOGNIZE, (selector,)) };
 }
 
-/// Hands the request to the receiver's handler. The result does not borrow.
+/// Hands the request, whose result may not borrow, to the receiver's handler.
 pub(super) fn forward_invocation(
     target: Target<'_>,
-    request: &mut Request<'_, '_>,
-) -> Result<Argument<'static>, SendError> {
-    let (selector, wanted) = (request.selector, request.wanted);
+    request: &mut Request<'_, '_, '_>,
+) -> Result<(), SendError> {
+    let Request { selector, wanted, key, .. } = *request;
     let fail = |cause| SendError::new(target, selector, cause);
     let _nested = Nested::enter(None).ok_or_else(|| fail(Cause::TooManyHops))?;
 
-    let mut invocation = Invocation::forwarded(target.receiver, selector, wanted);
+    // The handler's result goes straight to the sender's room, which is left alone meanwhile.
+    let room = request.result.as_mut_ptr();
+    // SAFETY: as above, and the invocation does not outlive this call.
+    let room = unsafe { Argument::vacant_at(request.result.ty(), room) };
+    let mut invocation = Invocation::forwarded(target.receiver, selector, room, wanted, key);
     for argument in &mut *request.arguments {
-        invocation.push(argument.hand_on());
+        invocation.arguments.0.push(argument.hand_on());
     }
     // SAFETY: these are the key's types.
     unsafe { Target::of(target.receiver).ask::<_, ()>(&FORWARD_INVOCATION, (&mut invocation,)) }
         .ok_or_else(|| fail(Cause::Unrecognized))?;
 
-    match invocation.take_outcome() {
-        Some(result) => wanted.convert(result?).map_err(fail),
-        None => match wanted.ty.filter(|wanted| !wanted.is::<()>()) {
-            Some(wanted) => Err(fail(Cause::NoResult { wanted })),
-            None => Ok(Argument::new(())),
-        },
+    let found = &mut invocation.result;
+    match (invocation.error.take(), wanted) {
+        (Some(error), _) => return Err(error),
+        (None, Some(wanted)) if !found.is_live() && !wanted.is::<()>() => {
+            return Err(fail(Cause::NoResult { wanted }));
+        }
+        (None, _) if !found.is_live() => request.result.put(()),
+        (None, Some(wanted)) if wanted != found.ty() => {
+            // SAFETY: an invocation's result does not borrow.
+            unsafe { adapt::convert(found, wanted, request.result) }.map_err(fail)?
+        }
+        // SAFETY: as above, and it is live and the request's is vacant.
+        (None, _) => unsafe { request.result.fill_from(found) },
     }
+    Ok(())
 }

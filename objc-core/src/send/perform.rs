@@ -1,8 +1,7 @@
 //! Sends whose selector, or whose body, is known only at run time.
 #![allow(unsafe_code)]
 
-use super::adapt::{self, Wanted};
-use super::argument::Argument;
+use super::argument::{Argument, ArgumentList};
 use super::chain::Call;
 use super::deliver::Request;
 use super::error::{Cause, SendError};
@@ -14,6 +13,8 @@ use crate::object::header::Object;
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
+use crate::types::ty::Type;
+use crate::value::Value;
 
 /// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
 ///
@@ -66,9 +67,26 @@ impl Object {
         selector: Sel,
         arguments: &mut [Argument<'_>],
     ) -> Result<Argument<'_>, SendError> {
-        let wanted = Wanted::ANYTHING;
-        Request { selector, sent: selector, arguments, wanted, signature: None }
-            .dispatch(Target::of(self))
+        let mut result = Argument::vacant(Type::of::<()>());
+        Request::new(selector, arguments, &mut result).dispatch(Target::of(self))?;
+        Ok(result)
+    }
+
+    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`].
+    ///
+    /// # Errors
+    /// If the message is not delivered.
+    #[inline]
+    pub fn perform_for_value(
+        &self,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Value, SendError> {
+        let known = self.isa().responder(selector).key();
+        let mut result =
+            Argument::vacant(known.map_or(Type::of::<()>(), |key| key.signature.result()));
+        Request::new(selector, arguments, &mut result).dispatch(Target::of(self))?;
+        Ok(result.to_value())
     }
 }
 
@@ -93,9 +111,13 @@ impl Imp {
         // SAFETY: the frame is laid out for `signature`, and the result has the wanted type.
         unsafe {
             Frame::scope(arguments, |frame| {
-                let wanted = Wanted::in_place(signature.result(), frame.result);
-                let mut arguments = Argument::list(signature, frame);
-                self.request(receiver, selector, &mut arguments, wanted)?.move_to(frame.result);
+                let mut arguments = ArgumentList::new();
+                arguments.adopt(signature, frame);
+                let mut result = Argument::vacant_at(signature.result(), frame.result);
+                let mut request = Request::new(selector, &mut arguments.0, &mut result);
+                request.wanted = Some(signature.result());
+                self.serve(receiver, &mut request)?;
+                result.give_away();
                 Ok(())
             })
         }
@@ -111,26 +133,25 @@ impl Imp {
         selector: Sel,
         arguments: &mut [Argument<'_>],
     ) -> Result<Argument<'a>, SendError> {
-        self.request(receiver, selector, arguments, Wanted::ANYTHING)
+        let mut result = Argument::vacant(self.signature.result());
+        self.serve(receiver, &mut Request::new(selector, arguments, &mut result))?;
+        Ok(result)
     }
 
-    fn request<'a>(
+    fn serve<'a>(
         &self,
         receiver: &'a Object,
-        selector: Sel,
-        arguments: &mut [Argument<'_>],
-        wanted: Wanted,
-    ) -> Result<Argument<'a>, SendError> {
-        let target = Target::of(receiver);
+        request: &mut Request<'_, '_, 'a>,
+    ) -> Result<(), SendError> {
+        let (target, selector) = (Target::of(receiver), request.selector);
         let (class, _) = target.ready(selector)?;
         if !self.needs.are_met_by(class) {
             return Err(SendError::new(target, selector, Cause::WrongReceiver(self.needs)));
         }
-        let mut request = Request { selector, sent: selector, arguments, wanted, signature: None };
         let call = Call::of(self, receiver, selector);
         // SAFETY: the receiver was just checked and lives for `'a`, and the frame has the imp's
         // signature.
-        unsafe { adapt::call(&mut request, target, self.signature, |frame| call.proceed(frame)) }
+        unsafe { request.call_adapted(target, self.signature, |frame| call.proceed(frame)) }
     }
 }
 

@@ -54,6 +54,10 @@ impl Counts {
     /// Gives up a strong handle, and says whether it was the last.
     #[inline]
     pub(crate) fn release(&self) -> bool {
+        // With one strong handle and no weak one, no other thread can reach the count.
+        if self.strong.load(Acquire) == 1 && self.side.load(Relaxed) == 0 {
+            return true;
+        }
         if self.strong.fetch_sub(1, Release) & !DYING != 1 {
             return false;
         }

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use super::{Opaque, Value};
-use crate::class::descriptor::{Constructor, Declaration};
+use crate::class::descriptor::{Constructor, Hooks};
 use crate::class::instantiate::construct;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
@@ -137,8 +137,8 @@ pub trait Fallback {
     const DEBUG: Option<Show> = None;
     const HAS_DROP: bool = false;
     const CONSTRUCTOR: Option<Constructor> = None;
-    const RESOLVE: &'static [Declaration] = &[];
-    const FORWARD: &'static [Declaration] = &[];
+    const RESOLVE: Option<Hooks> = None;
+    const FORWARD: Option<Hooks> = None;
 }
 
 impl<T: ?Sized> Fallback for Probe<T> {}
@@ -166,8 +166,8 @@ probes! {
     [T: Debug + 'static] T { DEBUG: Option<Show> = Some(|kept| Some(kept.get::<T>()?)) }
     [T: Drop] T { HAS_DROP: bool = true }
     [T: ObjcClass + KindOf<Object> + Default] T { CONSTRUCTOR: Option<Constructor> = Some(construct::<T>) }
-    [T: Resolve] T { RESOLVE: &'static [Declaration] = &resolve_methods::<T>() }
-    [T: Forward] T { FORWARD: &'static [Declaration] = &forward_methods::<T>() }
+    [T: Resolve] T { RESOLVE: Option<Hooks> = Some(resolve_methods::<T>) }
+    [T: Forward] T { FORWARD: Option<Hooks> = Some(forward_methods::<T>) }
 }
 
 /// `None` is nil, and `Some` is whatever its contents are.

@@ -103,8 +103,9 @@ impl KeptInvocation {
     /// # Errors
     /// As any send.
     pub fn invoke_with_target(&self, target: &Object) -> Result<Value, SendError> {
-        let mut arguments: ArgumentList<'_> = self.lend().collect();
-        Ok(target.perform_with(self.selector, &mut arguments)?.to_value())
+        let mut arguments = ArgumentList::new();
+        self.lend().for_each(|argument| arguments.0.push(argument));
+        target.perform_for_value(self.selector, &mut arguments.0)
     }
 }
 
