@@ -154,8 +154,8 @@ impl Runtime {
     fn set_body(&mut self, class: Class, selector: Sel, imp: Option<Imp>) -> Option<Imp> {
         // A body that only leads to what the class inherits anyway is as good as none.
         let is_redundant = |imp: &Imp| {
-            matches!(imp.body, Body::Inherited { class: above, selector: same }
-                if Some(above) == class.superclass() && same == selector)
+            matches!(imp.body, Body::Inherited { class: above, key }
+                if Some(above) == class.superclass() && key.name == selector.name())
         };
         if let Some(imp) = imp.filter(|imp| !is_redundant(imp)) {
             return self.slot_for(class, selector, &imp).body.replace(imp);

@@ -20,6 +20,7 @@ use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
 use crate::send::chain::OWN_INTERCEPTORS;
 use crate::sync::hazard::Protected;
+use crate::sync::list::List;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 
@@ -138,12 +139,12 @@ impl Object {
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
-        let (own, site) = (self.attach(&OWN_INTERCEPTORS, Protected::new), self.to_weak());
+        let (own, site) = (self.attach(&OWN_INTERCEPTORS, List::new), self.to_weak());
         let mut runtime = runtime::lock();
         let id = runtime.admit(self.class(), selector, &imp)?;
-        let added = (selector, Interceptor { id, thread: None, imp, source: Source::caller() });
+        let (_, own) = own.find_or_push(|it| it.0 == selector, (selector, Protected::new()));
         let mut all = own.get().as_deref().cloned().unwrap_or_default();
-        all.push(added);
+        all.push(Interceptor { id, thread: None, imp, source: Source::caller() });
         own.replace(Some(Arc::new(all)), runtime.split().1);
         runtime.point_at(self, self.class());
         Ok(Interception { site: Site::Object(site), selector, id })
@@ -185,11 +186,11 @@ impl Locked {
 
     /// Gives `object` the isa of `class` that its own interceptions call for.
     fn point_at(&mut self, object: &Object, class: Class) {
-        let own = object.attachment(&OWN_INTERCEPTORS).and_then(Protected::get);
-        let isa = match own {
-            Some(own) => self.watch(class, own.iter().map(|&(selector, _)| selector)),
-            None => class.isa(),
-        };
+        let own = object.attachment(&OWN_INTERCEPTORS).into_iter().flat_map(List::iter);
+        let messages: Vec<_> = own
+            .filter_map(|(selector, all)| Some((*selector, all.get()?.last()?.imp.signature)))
+            .collect();
+        let isa = if messages.is_empty() { class.isa() } else { self.watch(class, &messages) };
         if object.isa().mode != Mode::Zombie {
             heap::set_isa(object, isa);
         }
@@ -211,10 +212,14 @@ impl Drop for Interception {
             Site::Object(object) => {
                 // Declared before the lock, because dropping it may deallocate the object.
                 let Some(object) = object.upgrade() else { return };
-                let Some(own) = object.attachment(&OWN_INTERCEPTORS) else { return };
+                let own = object.attachment(&OWN_INTERCEPTORS);
+                let Some((_, own)) = own.and_then(|own| own.iter().find(|it| it.0 == selector))
+                else {
+                    return;
+                };
                 let mut runtime = runtime::lock();
                 let all = own.get().unwrap_or_default();
-                let rest: Vec<_> = all.iter().filter(|(_, it)| it.id != id).cloned().collect();
+                let rest: Vec<_> = all.iter().filter(|it| it.id != id).cloned().collect();
                 own.replace((!rest.is_empty()).then(|| Arc::new(rest)), runtime.split().1);
                 runtime.point_at(&object, object.class());
             }

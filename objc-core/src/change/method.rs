@@ -171,6 +171,9 @@ impl Method {
     /// If the signatures differ, or either body cannot take the other's receivers.
     #[doc(alias = "method_exchangeImplementations")]
     pub fn exchange(&self, other: &Self) -> Result<(), MethodError> {
+        if (self.owner, self.selector) == (other.owner, other.selector) {
+            return Ok(());
+        }
         install::exchange([(self.class, self.selector), (other.class, other.selector)])
     }
 }

@@ -10,7 +10,7 @@ use crate::object::traits::ObjcClass;
 use crate::send::chain::Closure;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
-use crate::types::signature::Signature;
+use crate::types::signature::{Key, Signature};
 
 /// The body of a method: made with [`imp!`](crate::imp), or fetched from a class.
 ///
@@ -31,10 +31,10 @@ pub struct Imp {
 pub(crate) enum Body {
     Native(Code),
     Closure(Arc<dyn Closure>, Original),
-    /// Whatever `class` has for `selector` at the time of the call.
+    /// Whatever `class` has for the key's selector at the time of the call.
     Inherited {
         class: Class,
-        selector: Sel,
+        key: &'static Key,
     },
 }
 
@@ -115,9 +115,19 @@ impl Imp {
         selector: Sel,
         signature: &'static Signature,
     ) -> Option<Self> {
-        let class = class.superclass()?;
-        let body = Body::Inherited { class, selector };
-        Some(Self { signature, needs: Needs::KindOf(class), body, origin: Origin::Runtime })
+        // Needing `class` keeps the body out of the superclass, where it would lead to itself.
+        Some(Self::leading_to(class.superclass()?, selector, signature, class))
+    }
+
+    /// A body for instances of `needed` that runs what `class`, one of its ancestry, has.
+    pub(crate) fn leading_to(
+        class: Class,
+        selector: Sel,
+        signature: &'static Signature,
+        needed: Class,
+    ) -> Self {
+        let body = Body::Inherited { class, key: selector.key(signature) };
+        Self { signature, needs: Needs::KindOf(needed), body, origin: Origin::Runtime }
     }
 
     /// The types of the arguments and the result.

@@ -285,11 +285,26 @@ impl<'a> Argument<'a> {
         self.as_mut_ptr()
     }
 
-    /// Gives the value, or the room, to a second argument, which leaves it where it is.
+    /// Gives the value to a second argument, which leaves it where it is.
+    ///
+    /// # Safety
+    /// This argument stays in place, and is not otherwise used, while the second one is.
     #[inline(always)]
-    pub(super) fn hand_on(&mut self) -> Argument<'_> {
+    pub(super) unsafe fn hand_on(&mut self) -> Self {
         let state = self.state;
-        Argument::with(self.ty, Place::Elsewhere(self.pass()), state)
+        Self::with(self.ty, Place::Elsewhere(self.pass()), state)
+    }
+
+    /// Undoes [`hand_on`](Self::hand_on), if `other` has not used the value up.
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, other: &mut Argument<'_>) {
+        if self.state == State::Passed
+            && other.is_live()
+            && other.as_ptr() == self.as_ptr()
+            && other.ty == self.ty
+        {
+            (self.state, other.state) = (State::Live, State::Vacant);
+        }
     }
 
     /// The type of the value.

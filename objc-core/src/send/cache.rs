@@ -28,11 +28,11 @@ use crate::class::isa::{Isa, Mode, Responder};
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::sync::gate::Passage;
-use crate::sync::hazard::{Pinned, Protected, Retired};
+use crate::sync::hazard::{Pin, Protected, Retired};
 use crate::sync::table::Writer;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
-use crate::types::signature::Key;
+use crate::types::signature::{Key, Signature};
 
 /// What an isa does with a key that has no plain code.
 pub(crate) struct Route {
@@ -41,10 +41,14 @@ pub(crate) struct Route {
 }
 
 /// Something to call with a key's signature.
-pub(super) enum Callee {
+#[derive(Clone, Copy)]
+pub(super) enum Callee<'p> {
     Native(Code),
-    Chain(Pinned<'static, Chain>),
+    Chain(&'p Chain),
 }
+
+/// Keeps a [`Callee`]'s chain alive.
+pub(super) type ChainPin = Pin<'static, Chain>;
 
 /// The writing side of one isa's caches.
 pub(crate) struct Caches {
@@ -65,8 +69,8 @@ struct Used {
     keys: SmallVec<[Cached; 1]>,
     /// Whether `responders` has an entry.
     asked: bool,
-    /// Whether an object with this isa has had an interception of its own for the selector.
-    watched: bool,
+    /// The key of the latest interception that an object with this isa has had of its own.
+    watched: Option<&'static Key>,
 }
 
 #[derive(Clone, Copy)]
@@ -154,27 +158,31 @@ impl Tables {
 impl Isa {
     /// What to call for `key`, if the caches know.
     #[inline(always)]
-    pub(super) fn cached(&self, key: &'static Key) -> Option<Callee> {
+    pub(super) fn cached<'p>(
+        &self,
+        key: &'static Key,
+        pin: &'p mut ChainPin,
+    ) -> Option<Callee<'p>> {
         match self.codes.get(key.address()) {
             Some(code) => Some(Callee::Native(code)),
-            None => self.routes.get(key.address())?.chain.pin().map(Callee::Chain),
+            None => self.routes.get(key.address())?.chain.read(pin).map(Callee::Chain),
         }
     }
 
     /// What to call for `key`, by the method tables. `class` is this isa's, and `passage` comes
     /// from initializing it.
     #[cold]
-    pub(super) fn fill(
+    pub(super) fn fill<'p>(
         &'static self,
         class: Class,
         passage: Passage,
         key: &'static Key,
         selector: Sel,
-    ) -> Option<Callee> {
+        pin: &'p mut ChainPin,
+    ) -> Option<Callee<'p>> {
         let mut runtime = runtime::lock();
         let at = runtime.caches(class, self.mode);
-        let watched =
-            runtime[class].caches[at].used.get(&selector).is_some_and(|used| used.watched);
+        let watched = runtime[class].caches[at].used.get(&selector).and_then(|used| used.watched);
         let answer = runtime.answer(class, selector, watched);
         let answer = answer.for_key(key);
         let known =
@@ -192,7 +200,7 @@ impl Isa {
         match answer {
             Answer::Missing => None,
             Answer::Native(_, code) => Some(Callee::Native(*code)),
-            Answer::Chain(_, chain) => Some(Callee::Chain(Arc::clone(chain).into())),
+            Answer::Chain(_, chain) => Some(Callee::Chain(pin.hold(Arc::clone(chain)))),
         }
     }
 
@@ -230,18 +238,17 @@ impl Runtime {
     }
 
     #[inline]
-    fn answer(&self, class: Class, selector: Sel, watched: bool) -> Answer {
+    fn answer(&self, class: Class, selector: Sel, watched: Option<&'static Key>) -> Answer {
+        if let Some(latest) = watched {
+            let key = self.slots(class, selector).next().map_or(latest, |(_, slot)| slot.key);
+            return Answer::Chain(key, Arc::new(Chain::watching(class, selector, key.signature)));
+        }
         match self.find(class, selector) {
             None => Answer::Missing,
-            Some((
-                _,
-                Slot {
-                    key, body: Some(Imp { body: Body::Native(code), .. }), interceptors, ..
-                },
-            )) if interceptors.is_empty() && !watched => Answer::Native(key, *code),
-            Some((owner, slot)) => {
-                Answer::Chain(slot.key, Arc::new(Chain::new(owner, selector, slot, watched)))
-            }
+            Some((owner, slot)) => match (&slot.body, &slot.interceptors[..]) {
+                (Some(Imp { body: Body::Native(code), .. }), []) => Answer::Native(slot.key, *code),
+                _ => Answer::Chain(slot.key, Arc::new(Chain::new(owner, selector, slot))),
+            },
         }
     }
 
@@ -274,16 +281,17 @@ impl Locked {
         }
     }
 
-    /// The isa for objects of `class` that have interceptions of their own for `selectors`.
+    /// The isa for objects of `class` that have interceptions of their own for these messages.
     pub(crate) fn watch(
         &mut self,
         class: Class,
-        selectors: impl Iterator<Item = Sel>,
+        messages: &[(Sel, &'static Signature)],
     ) -> &'static Isa {
         let at = self.caches(class, Mode::Watched);
-        for selector in selectors {
+        for &(selector, signature) in messages {
             let used = self[class].caches[at].used.entry(selector).or_default();
-            if !std::mem::replace(&mut used.watched, true) {
+            if used.watched.is_none_or(|key| key.signature != signature) {
+                used.watched = Some(selector.key(signature));
                 self.rewrite(class, at, selector, Pass::Rewrite);
             }
         }

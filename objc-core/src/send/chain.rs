@@ -6,8 +6,8 @@
 //! Invariant: everything that a [`Call`] can reach takes its receiver and its signature.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
-use std::thread;
+use std::ptr;
+use std::thread::{self, ThreadId};
 
 use super::argument::ArgumentList;
 use super::deliver::deliver;
@@ -19,13 +19,14 @@ use crate::class::methods::{Interceptor, Slot};
 use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::sync::hazard::Protected;
+use crate::sync::hazard::{Pin, Protected};
+use crate::sync::list::List;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
-use crate::types::signature::Signature;
+use crate::types::signature::{Key, Signature};
 
-/// An object's own interceptions, oldest first. Written under the runtime lock.
-pub(crate) static OWN_INTERCEPTORS: AttachmentKey<Protected<Vec<(Sel, Interceptor)>>> =
+/// An object's own interceptions by selector, oldest first. Written under the runtime lock.
+pub(crate) static OWN_INTERCEPTORS: AttachmentKey<List<(Sel, Protected<Vec<Interceptor>>)>> =
     AttachmentKey::new();
 
 /// A body that is called by frame.
@@ -38,39 +39,50 @@ pub(crate) trait Closure: Send + Sync {
 pub(crate) struct Chain {
     selector: Sel,
     signature: &'static Signature,
-    /// Whether the receiver may have interceptions of its own.
-    watched: bool,
-    interceptors: Box<[Interceptor]>,
+    /// `None` for the receiver's own.
+    interceptors: Option<Box<[Interceptor]>>,
     /// `None` where a root has interceptions and no body.
     body: Option<Imp>,
 }
 
 impl Chain {
-    pub(super) fn new(owner: Class, selector: Sel, slot: &Slot, watched: bool) -> Self {
+    pub(super) fn new(owner: Class, selector: Sel, slot: &Slot) -> Self {
         let signature = slot.key.signature;
         let body = slot.body.clone().or_else(|| Imp::inherited(owner, selector, signature));
-        Self { selector, signature, watched, interceptors: slot.interceptors[..].into(), body }
+        Self { selector, signature, interceptors: Some(slot.interceptors[..].into()), body }
+    }
+
+    /// The receiver's own interceptions, then a send as to any instance of `class`. Looking at the
+    /// class last means that a change to it is not missed by way of a change to the object.
+    pub(super) fn watching(class: Class, selector: Sel, signature: &'static Signature) -> Self {
+        let body = Some(Imp::leading_to(class, selector, signature, class));
+        Self { selector, signature, interceptors: None, body }
     }
 
     /// # Safety
     /// `receiver` is an instance of the class that the chain was made for, and `frame` has its
     /// signature.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run(
         &self,
         receiver: &Object,
         sent: Option<Sel>,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
-        let own = self.watched.then(|| receiver.attachment(&OWN_INTERCEPTORS)).flatten();
-        let own = own.and_then(Protected::pin);
-        let call = Call {
+        let mut pin = Pin::new();
+        let interceptors = self.interceptors.as_deref().or_else(|| {
+            let (_, own) =
+                receiver.attachment(&OWN_INTERCEPTORS)?.iter().find(|it| it.0 == self.selector)?;
+            own.read(&mut pin).map(Vec::as_slice)
+        });
+        let sending = Sending {
             receiver,
             selector: sent.unwrap_or(self.selector),
-            slot: self.selector,
             signature: self.signature,
-            own: own.as_deref().map_or(&[], |own| own),
-            interceptors: &self.interceptors,
+        };
+        let call = Call {
+            sending: &sending,
+            interceptors: interceptors.unwrap_or_default(),
             body: self.body.as_ref(),
         };
         // SAFETY: a slot's contents suit its class and signature, and `proceed` checks the rest.
@@ -78,43 +90,66 @@ impl Chain {
     }
 }
 
-/// A message on its way through a chain: what is left of the chain, and what was sent to whom.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
+impl Imp {
+    /// Runs this body alone.
+    ///
+    /// # Safety
+    /// `receiver` meets its needs, and `frame` has its signature.
+    pub(super) unsafe fn run(
+        &self,
+        receiver: &Object,
+        selector: Sel,
+        frame: Frame<'_>,
+    ) -> Result<(), SendError> {
+        let sending = Sending { receiver, selector, signature: self.signature };
+        // SAFETY: as the caller promised.
+        unsafe { Call { sending: &sending, interceptors: &[], body: Some(self) }.proceed(frame) }
+    }
+}
+
+/// What was sent to whom.
+struct Sending<'a> {
     receiver: &'a Object,
-    /// The one that was sent, which differs from `slot` after an exchange.
     selector: Sel,
-    slot: Sel,
     signature: &'static Signature,
-    own: &'a [(Sel, Interceptor)],
+}
+
+impl Interceptor {
+    /// An object's own may have been made for a method that has other types by now.
+    #[inline(always)]
+    fn applies(&self, signature: &Signature) -> bool {
+        fn is_current(thread: ThreadId) -> bool {
+            thread_local!(static CURRENT: ThreadId = thread::current().id());
+            CURRENT.with(|&current| current == thread)
+        }
+        self.thread.is_none_or(is_current)
+            && (ptr::eq(self.imp.signature, signature) || self.has(signature))
+    }
+
+    #[inline(never)]
+    fn has(&self, signature: &Signature) -> bool {
+        self.imp.signature == signature
+    }
+}
+
+/// A message on its way through a chain, and what is left of the chain.
+pub struct Call<'a> {
+    sending: &'a Sending<'a>,
+    /// The next in line is last.
     interceptors: &'a [Interceptor],
     body: Option<&'a Imp>,
 }
 
 impl<'a> Call<'a> {
-    /// A call of `imp` alone.
-    pub(super) fn of(imp: &'a Imp, receiver: &'a Object, selector: Sel) -> Self {
-        let signature = imp.signature;
-        Self {
-            receiver,
-            selector,
-            slot: selector,
-            signature,
-            own: &[],
-            interceptors: &[],
-            body: Some(imp),
-        }
-    }
-
     /// The selector that was sent.
     #[inline]
     pub fn selector(&self) -> Sel {
-        self.selector
+        self.sending.selector
     }
 
     #[inline]
     pub(crate) fn receiver(&self) -> &'a Object {
-        self.receiver
+        self.sending.receiver
     }
 
     /// What `original!` does.
@@ -135,63 +170,64 @@ impl<'a> Call<'a> {
     ///
     /// # Safety
     /// `frame` has this call's signature.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn proceed(&self, frame: Frame<'_>) -> Result<(), SendError> {
-        let mut rest = *self;
-        let imp = match (rest.next_interceptor(), rest.body) {
-            (Some(interceptor), _) => interceptor,
-            (None, Some(body)) => {
-                rest.body = match &body.body {
-                    Body::Closure(_, Original::Bound(original)) => Some(Arc::as_ref(original)),
-                    _ => None,
-                };
-                body
+        let sending = self.sending;
+        let next = self.interceptors.iter().rposition(|it| it.applies(sending.signature));
+        let (imp, body) = match (next, self.body) {
+            (Some(next), body) => (&self.interceptors[next].imp, body),
+            (None, Some(imp @ Imp { body: Body::Closure(_, Original::Bound(original)), .. })) => {
+                (imp, Some(&**original))
             }
-            (None, None) => {
-                // SAFETY: the arguments are ours, and this is the last use of them.
-                unsafe { ArgumentList::new().adopt(self.signature, frame) };
-                return Err(SendError::new(
-                    Target::of(self.receiver),
-                    self.selector,
-                    Cause::NoOriginal,
-                ));
-            }
+            (None, Some(imp)) => (imp, None),
+            // SAFETY: as the caller promised.
+            (None, None) => return Err(unsafe { self.run_out(frame) }),
         };
         // SAFETY: the module's invariant, and the caller's promise about `frame`. An inherited
-        // body needs its receiver to be a kind of `class`, which makes the target valid.
+        // body needs its receiver to be a kind of `class`.
         unsafe {
             match &imp.body {
                 Body::Native(code) => {
-                    (imp.signature.apply)(*code, whole(self.receiver).cast(), frame)
+                    (imp.signature.apply)(*code, whole(sending.receiver).cast(), frame)
                 }
-                Body::Closure(closure, _) => closure.call(&rest, frame),
-                Body::Inherited { class, selector } => {
-                    let target = Target::starting_at(self.receiver, class.isa());
-                    return deliver(
-                        target,
-                        selector.key(imp.signature),
-                        Some(self.selector),
-                        frame,
-                    );
+                Body::Closure(closure, _) => {
+                    let interceptors = &self.interceptors[..next.unwrap_or(0)];
+                    closure.call(&Call { sending, interceptors, body }, frame);
                 }
+                &Body::Inherited { class, key } => return self.inherit(class, key, frame),
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn next_interceptor(&mut self) -> Option<&'a Imp> {
-        while let Some((selector, own)) = self.own.split_off_last() {
-            // The method may have been removed, and added with another signature, since.
-            if *selector == self.slot && own.imp.signature == self.signature {
-                return Some(&own.imp);
-            }
+    /// # Safety
+    /// The receiver is a kind of `class`, and `frame` has the key's signature.
+    #[inline(never)]
+    unsafe fn inherit(
+        &self,
+        class: Class,
+        key: &'static Key,
+        frame: Frame<'_>,
+    ) -> Result<(), SendError> {
+        // SAFETY: as the caller promised.
+        unsafe {
+            deliver(
+                Target::starting_at(self.receiver(), class.isa()),
+                key,
+                Some(self.selector()),
+                frame,
+            )
         }
-        while let Some(interceptor) = self.interceptors.split_off_last() {
-            if interceptor.thread.is_none_or(|thread| thread == thread::current().id()) {
-                return Some(&interceptor.imp);
-            }
-        }
-        None
+    }
+
+    /// Drops the arguments, which nothing is left to take.
+    ///
+    /// # Safety
+    /// As for [`proceed`](Self::proceed).
+    #[cold]
+    unsafe fn run_out(&self, frame: Frame<'_>) -> SendError {
+        // SAFETY: as the caller promised.
+        unsafe { ArgumentList::new().adopt(self.sending.signature, frame) };
+        SendError::new(Target::of(self.receiver()), self.selector(), Cause::NoOriginal)
     }
 }

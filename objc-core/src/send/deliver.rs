@@ -4,7 +4,7 @@
 use std::ptr;
 
 use super::argument::{Argument, ArgumentList};
-use super::cache::Callee;
+use super::cache::{Callee, ChainPin};
 use super::error::{Cause, SendError};
 use super::fast::Target;
 use super::miss;
@@ -35,13 +35,13 @@ pub(super) struct Request<'r, 'a, 't> {
     pub(super) key: Option<&'static Key>,
 }
 
-impl Callee {
+impl Callee<'_> {
     /// # Safety
     /// The callee was found for `key` in an isa that suits `receiver`, and `frame` has the key's
     /// signature.
     #[inline(always)]
     pub(super) unsafe fn call(
-        &self,
+        self,
         receiver: &Object,
         key: &Key,
         sent: Option<Sel>,
@@ -50,7 +50,7 @@ impl Callee {
         // SAFETY: as the caller promised.
         unsafe {
             match self {
-                Self::Native(code) => (key.signature.apply)(*code, whole(receiver).cast(), frame),
+                Self::Native(code) => (key.signature.apply)(code, whole(receiver).cast(), frame),
                 Self::Chain(chain) => return chain.run(receiver, sent, frame),
             }
         }
@@ -73,18 +73,34 @@ impl Target<'_> {
         Err(SendError::new(self, selector, cause))
     }
 
-    /// What to call for `key`, if a method takes its signature as it is.
+    /// Has `visit` call the method that takes the signature of `key` as it is, if there is one.
     #[inline(always)]
-    pub(super) fn find(
+    pub(super) fn with_callee<R>(
         self,
         key: &'static Key,
-        selector: Sel,
-    ) -> Result<Option<Callee>, SendError> {
-        if let Some(callee) = self.isa.cached(key) {
-            return Ok(Some(callee));
-        }
-        let (class, passage) = self.ready(selector)?;
-        Ok(self.isa.fill(class, passage, key, selector))
+        selector: impl FnOnce() -> Sel,
+        visit: impl FnOnce(Callee<'_>) -> Result<R, SendError>,
+    ) -> Option<Result<R, SendError>> {
+        let (mut cached, mut filled) = (ChainPin::new(), ChainPin::new());
+        let callee = match self.isa.cached(key, &mut cached) {
+            Some(callee) => callee,
+            None => {
+                let selector = selector();
+                match self.ready(selector) {
+                    Ok((class, passage)) => {
+                        self.isa.fill(class, passage, key, selector, &mut filled)?
+                    }
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+        };
+        Some(visit(callee))
+    }
+
+    /// Fills the caches for `key`, so that the next send finds its code or its route.
+    #[cold]
+    pub(super) fn warm(self, key: &'static Key, selector: Sel) {
+        self.with_callee(key, || selector, |_| Ok(()));
     }
 }
 
@@ -101,19 +117,43 @@ pub(super) unsafe fn deliver(
 ) -> Result<(), SendError> {
     // SAFETY: as the caller promised.
     unsafe {
-        match target.isa.cached(key) {
-            Some(callee) => callee.call(target.receiver, key, sent, frame),
-            None => deliver_uncached(target, key, sent, frame),
+        match target.isa.codes.get(key.address()) {
+            Some(code) => Callee::Native(code).call(target.receiver, key, sent, frame),
+            None => deliver_by_route(target, key, sent, frame),
         }
     }
 }
 
+/// As [`deliver`], where there is no cached code.
+///
+/// # Safety
+/// As for [`deliver`].
+#[inline(never)]
+pub(super) unsafe fn deliver_by_route(
+    target: Target<'_>,
+    key: &'static Key,
+    sent: Option<Sel>,
+    frame: Frame<'_>,
+) -> Result<(), SendError> {
+    let (route, mut pin) = (target.isa.routes.get(key.address()), ChainPin::new());
+    // SAFETY: as the caller promised, and a route's chain takes the key's signature.
+    unsafe {
+        match route.and_then(|route| route.chain.read(&mut pin)) {
+            Some(chain) => chain.run(target.receiver, sent, frame),
+            None => deliver_uncached(target, key, route.map(|route| route.selector), sent, frame),
+        }
+    }
+}
+
+/// `known` is the key's selector, if the key has been looked up for this isa before.
+///
 /// # Safety
 /// As for [`deliver`].
 #[inline(never)]
 unsafe fn deliver_uncached(
     target: Target<'_>,
     key: &'static Key,
+    known: Option<Sel>,
     sent: Option<Sel>,
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
@@ -123,23 +163,23 @@ unsafe fn deliver_uncached(
         arguments.adopt(key.signature, frame);
         Argument::vacant_at(key.signature.result(), frame.result)
     };
-    let selector = match target.isa.routes.get(key.address()) {
-        Some(route) => route.selector,
-        None => {
-            let selector = Sel::intern(key.name);
-            if let Some(callee) = target.find(key, selector)? {
-                arguments.0.iter_mut().for_each(Argument::give_away);
-                // SAFETY: the callee was found for this target and key.
-                return unsafe { callee.call(target.receiver, key, sent, frame) };
-            }
-            selector
-        }
+    let selector = known.unwrap_or_else(|| Sel::intern(key.name));
+    let call = |callee: Callee<'_>| {
+        arguments.0.iter_mut().for_each(Argument::give_away);
+        // SAFETY: the callee was found for this target and key.
+        unsafe { callee.call(target.receiver, key, sent, frame) }
     };
+    if known.is_none()
+        && let Some(outcome) = target.with_callee(key, || selector, call)
+    {
+        return outcome;
+    }
     let mut request = Request::new(selector, &mut arguments.0, &mut result);
     request.sent = sent.unwrap_or(selector);
     (request.wanted, request.key) = (Some(key.signature.result()), Some(key));
     request.dispatch(target)?;
-    // The result has the wanted type, so it is in the frame.
+    // Dropping what is left may panic, so only then hand over the result, which is in the frame.
+    arguments.0.iter_mut().for_each(Argument::clear);
     result.give_away();
     Ok(())
 }
@@ -217,10 +257,11 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     #[inline(always)]
     unsafe fn call_cached(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let key = self.key.filter(|_| self.arguments.iter().all(Argument::is_live))?;
-        let Some(callee) = target.isa.cached(key) else {
+        let mut pin = ChainPin::new();
+        let Some(callee) = target.isa.cached(key, &mut pin) else {
             if target.isa.routes.get(key.address()).is_none() {
                 // For next time; this send finds the same method, or the same error, by selector.
-                drop(target.find(key, self.selector));
+                target.warm(key, self.selector);
             }
             return None;
         };
@@ -239,23 +280,21 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     /// If the result may borrow, the receiver lives for `'t`.
     #[inline(always)]
     unsafe fn call_method(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
-        let (key, callee) = loop {
-            let Some(key) = target.isa.resolve(self.selector) else {
-                return target.ready(self.selector).err().map(Err);
+        let (selector, sent) = (self.selector, Some(self.sent));
+        loop {
+            let Some(key) = target.isa.resolve(selector) else {
+                return target.ready(selector).err().map(Err);
             };
-            match target.find(key, self.selector) {
-                Ok(Some(callee)) => break (key, callee),
-                // `initialize`, or another thread, has just changed the method.
-                Ok(None) => {}
-                Err(error) => return Some(Err(error)),
+            // SAFETY: the callee was found for this target and key, and the caller vouches for `'t`.
+            let call = |callee: Callee<'_>| unsafe {
+                self.call_adapted(target, key.signature, |frame| {
+                    callee.call(target.receiver, key, sent, frame)
+                })
+            };
+            // `None` means that `initialize`, or another thread, has just changed the method.
+            if let outcome @ Some(_) = target.with_callee(key, || selector, call) {
+                return outcome;
             }
-        };
-        let sent = Some(self.sent);
-        // SAFETY: the callee was found for this target and key, and the caller vouches for `'t`.
-        Some(unsafe {
-            self.call_adapted(target, key.signature, |frame| {
-                callee.call(target.receiver, key, sent, frame)
-            })
-        })
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The fast path: one probe of one cache, then a call. It takes no lock and writes nothing.
 #![allow(unsafe_code)]
 
-use super::deliver::deliver;
+use super::deliver::deliver_by_route;
 use super::error::SendError;
 use crate::class::isa::Isa;
 use crate::object::header::Object;
@@ -118,12 +118,14 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
     isa: &'static Isa,
     key: &'static Key,
 ) -> E::Output {
-    // SAFETY: as the caller promised; `deliver` writes the result if it succeeds.
+    // SAFETY: as the caller promised; delivery writes the result if it succeeds.
     unsafe {
         if let Some(code) = isa.codes.get(key.address()) {
             return E::success(arguments.call(code, whole(receiver).cast()));
         }
-        match Frame::scope(arguments, |frame| deliver(Target { receiver, isa }, key, None, frame)) {
+        match Frame::scope(arguments, |frame| {
+            deliver_by_route(Target { receiver, isa }, key, None, frame)
+        }) {
             Ok(result) => E::success(result),
             Err(error) => E::failure(error),
         }

@@ -100,7 +100,7 @@ fn answers(receiver: &Object, key: &'static Key) -> bool {
     let selector = known.unwrap_or_else(|| {
         let selector = Sel::intern(key.name);
         // Caches the key either way, so that the next call finds its code or its selector.
-        drop(Target::of(receiver).find(key, selector));
+        Target::of(receiver).warm(key, selector);
         selector
     });
     receiver.responds_to(selector)

@@ -8,6 +8,7 @@ use std::cell::Cell;
 
 use super::adapt;
 use super::argument::Argument;
+use super::cache::Callee;
 use super::deliver::Request;
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -45,24 +46,36 @@ thread_local! {
     static RESOLVING: Cell<Option<(Class, Sel)>> = const { Cell::new(None) };
 }
 
+/// Set in [`DEPTH`] from when it reaches the limit until it is zero again. Otherwise a cycle that
+/// branches would be walked to the limit along every path.
+const TRIPPED: usize = 1 << (usize::BITS - 1);
+
 /// One level of [`DEPTH`], which stops a cycle of handlers before the stack does.
-struct Nested(Option<(Class, Sel)>);
+struct Nested;
 
 impl Nested {
-    #[inline]
-    fn enter(resolving: Option<(Class, Sel)>) -> Option<Self> {
+    #[inline(always)]
+    fn enter() -> Option<Self> {
         let depth = DEPTH.get();
-        (depth < MAX_HOPS).then(|| {
-            DEPTH.set(depth + 1);
-            Self(RESOLVING.replace(resolving))
-        })
+        DEPTH.set(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
+        if depth < MAX_HOPS { Some(Self) } else { None }
     }
 }
 
 impl Drop for Nested {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        DEPTH.set(DEPTH.get() - 1);
+        let depth = DEPTH.get() - 1;
+        DEPTH.set(if depth == TRIPPED { 0 } else { depth });
+    }
+}
+
+/// Puts the outer resolver's question back in [`RESOLVING`].
+struct Outer(Option<(Class, Sel)>);
+
+impl Drop for Outer {
+    #[inline(always)]
+    fn drop(&mut self) {
         RESOLVING.set(self.0);
     }
 }
@@ -74,17 +87,24 @@ impl Target<'_> {
     /// `A` and `R` are the types of the key's signature.
     #[inline(always)]
     pub(super) unsafe fn ask<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
-        // SAFETY: as the caller promised, and whatever is found for the key takes its signature.
+        // SAFETY: as the caller promised, and cached code takes the key's signature.
         unsafe {
-            if let Some(code) = self.isa.codes.get(key.address()) {
-                return Some(arguments.call(code, whole(self.receiver).cast()));
+            match self.isa.codes.get(key.address()) {
+                Some(code) => Some(arguments.call(code, whole(self.receiver).cast())),
+                None => self.ask_uncached(key, arguments),
             }
-            let callee = match self.isa.cached(key) {
-                Some(callee) => callee,
-                None => self.find(key, Sel::intern(key.name)).ok()??,
-            };
-            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame)).ok()
         }
+    }
+
+    /// # Safety
+    /// As for [`ask`](Self::ask).
+    #[inline(never)]
+    unsafe fn ask_uncached<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
+        // SAFETY: as the caller promised, and the callee was found for this target and key.
+        let call = |callee: Callee<'_>| unsafe {
+            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame))
+        };
+        self.with_callee(key, || Sel::intern(key.name), call)?.ok()
     }
 }
 
@@ -119,7 +139,7 @@ impl Isa {
         if RESOLVING.get() == question || self.responder(selector).key().is_some() {
             return None;
         }
-        let _nested = Nested::enter(question)?;
+        let _nested = (Nested::enter()?, Outer(RESOLVING.replace(question)));
         let key =
             if class.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
         // SAFETY: both keys have the signature `RESOLVER`.
@@ -130,7 +150,7 @@ impl Isa {
 #[inline]
 pub(super) fn forwarding_target(receiver: &Object, selector: Sel) -> Option<Id<Object>> {
     // The hook itself may send something that misses.
-    let _nested = Nested::enter(None)?;
+    let _nested = Nested::enter()?;
     // SAFETY: these are the key's types.
     unsafe { Target::of(receiver).ask::<_, Option<Id<Object>>>(&FORWARDING_TARGET, (selector,))? }
 }
@@ -147,7 +167,7 @@ pub(super) fn forward_invocation(
 ) -> Result<(), SendError> {
     let Request { selector, wanted, key, .. } = *request;
     let fail = |cause| SendError::new(target, selector, cause);
-    let _nested = Nested::enter(None).ok_or_else(|| fail(Cause::TooManyHops))?;
+    let _nested = Nested::enter().ok_or_else(|| fail(Cause::TooManyHops))?;
 
     // The handler's result goes straight to the sender's room, which is left alone meanwhile.
     let room = request.result.as_mut_ptr();
@@ -155,12 +175,17 @@ pub(super) fn forward_invocation(
     let room = unsafe { Argument::vacant_at(request.result.ty(), room) };
     let mut invocation = Invocation::forwarded(target.receiver, selector, room, wanted, key);
     for argument in &mut *request.arguments {
-        invocation.arguments.0.push(argument.hand_on());
+        // SAFETY: the invocation does not outlive this call, and until its handler returns the
+        // argument is left alone.
+        invocation.arguments.0.push(unsafe { argument.hand_on() });
     }
     // SAFETY: these are the key's types.
     unsafe { Target::of(target.receiver).ask::<_, ()>(&FORWARD_INVOCATION, (&mut invocation,)) }
         .ok_or_else(|| fail(Cause::Unrecognized))?;
 
+    for (ours, theirs) in request.arguments.iter_mut().zip(&mut invocation.arguments.0) {
+        ours.take_back(theirs);
+    }
     let found = &mut invocation.result;
     match (invocation.error.take(), wanted) {
         (Some(error), _) => return Err(error),

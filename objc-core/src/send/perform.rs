@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use super::argument::{Argument, ArgumentList};
-use super::chain::Call;
 use super::deliver::Request;
 use super::error::{Cause, SendError};
 use super::fast::{Report, Target};
@@ -148,10 +147,12 @@ impl Imp {
         if !self.needs.are_met_by(class) {
             return Err(SendError::new(target, selector, Cause::WrongReceiver(self.needs)));
         }
-        let call = Call::of(self, receiver, selector);
         // SAFETY: the receiver was just checked and lives for `'a`, and the frame has the imp's
         // signature.
-        unsafe { request.call_adapted(target, self.signature, |frame| call.proceed(frame)) }
+        unsafe {
+            request
+                .call_adapted(target, self.signature, |frame| self.run(receiver, selector, frame))
+        }
     }
 }
 

@@ -15,7 +15,6 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -88,11 +87,42 @@ impl Drop for Lease {
 /// A cell that holds an `Arc<T>` or nothing.
 pub(crate) struct Protected<T>(AtomicPtr<T>, PhantomData<Option<Arc<T>>>);
 
-/// A borrowed value. Those of one thread must be dropped in reverse order, as locals are.
-pub(crate) struct Pinned<'a, T> {
-    value: NonNull<T>,
-    /// The cell and the free slots, of which this uses the first; `None` if this owns an `Arc`.
-    slot: Option<(&'a AtomicPtr<T>, &'static [AtomicPtr<()>])>,
+/// Keeps one borrowed value alive. It is filled where it stands, since moving it would stall the
+/// processor, and those of one thread are dropped in reverse order, as locals are.
+pub(crate) struct Pin<'a, T> {
+    /// The cell that was read, if a slot names `value`.
+    cell: Option<&'a AtomicPtr<T>>,
+    value: *mut T,
+    /// The slots that were free before, of which this uses the first.
+    free: &'static [AtomicPtr<()>],
+    owned: Option<Arc<T>>,
+}
+
+impl<T> Pin<'_, T> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { cell: None, value: ptr::null_mut(), free: &[], owned: None }
+    }
+
+    /// Keeps a value that is in no cell.
+    pub(crate) fn hold(&mut self, value: Arc<T>) -> &T {
+        self.owned.insert(value)
+    }
+}
+
+/// Rule 3.
+impl<T> Drop for Pin<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let (Some(cell), [slot, ..]) = (self.cell, self.free) {
+            slot.store(ptr::null_mut(), Release);
+            FREE.set(self.free);
+            barrier::light();
+            if cell.load(Relaxed) != self.value {
+                scan();
+            }
+        }
+    }
 }
 
 impl<T: Send + Sync + 'static> Protected<T> {
@@ -100,24 +130,23 @@ impl<T: Send + Sync + 'static> Protected<T> {
         Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
     }
 
-    /// Borrows the current value.
+    /// Borrows the current value, by rule 1. `pin` is this thread's newest.
     #[inline(always)]
-    pub(crate) fn pin(&self) -> Option<Pinned<'_, T>> {
-        let value = NonNull::new(self.0.load(Acquire))?;
-        let free = FREE.get();
-        if let [slot, rest @ ..] = free {
-            slot.store(value.as_ptr().cast(), Release);
+    pub(crate) fn read<'a, 'p>(&'a self, pin: &'p mut Pin<'a, T>) -> Option<&'p T> {
+        let value = NonNull::new(self.0.load(Acquire))?.as_ptr();
+        if let (None, free @ [slot, rest @ ..]) = (pin.cell, FREE.get()) {
+            slot.store(value.cast(), Release);
             FREE.set(rest);
+            (pin.cell, pin.value, pin.free) = (Some(&self.0), value, free);
             barrier::light();
-            // The address may have been freed and used again meanwhile, so take the new pointer.
+            // The address may have been freed and used again meanwhile, so use the new pointer.
             let again = self.0.load(Acquire);
-            let mut pinned = Pinned { value, slot: Some((&self.0, free)) };
-            if let Some(again) = NonNull::new(again).filter(|&again| again == value) {
-                pinned.value = again;
-                return Some(pinned);
+            if again == value {
+                // SAFETY: rules 1 and 2, for as long as `pin` is borrowed.
+                return Some(unsafe { &*again });
             }
         }
-        self.get().map(Pinned::from)
+        Some(pin.hold(self.get()?))
     }
 
     /// Rule 5.
@@ -185,37 +214,4 @@ fn scan() {
     let free: Vec<_> = shared.retired.extract_if(.., is_free).collect();
     drop(shared);
     drop(free);
-}
-
-impl<T> From<Arc<T>> for Pinned<'_, T> {
-    fn from(value: Arc<T>) -> Self {
-        let value = NonNull::new(Arc::into_raw(value).cast_mut()).expect("an `Arc` is not null");
-        Self { value, slot: None }
-    }
-}
-
-impl<T> Deref for Pinned<'_, T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        // SAFETY: rules 1 and 2, or this owns an `Arc`.
-        unsafe { self.value.as_ref() }
-    }
-}
-
-impl<T> Drop for Pinned<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let Some((cell, free @ [slot, ..])) = self.slot else {
-            // SAFETY: `from` made the pointer with `Arc::into_raw`.
-            return drop(unsafe { Arc::from_raw(self.value.as_ptr()) });
-        };
-        slot.store(ptr::null_mut(), Release);
-        FREE.set(free);
-        barrier::light();
-        if cell.load(Relaxed) != self.value.as_ptr() {
-            scan();
-        }
-    }
 }
