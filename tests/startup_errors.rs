@@ -1,4 +1,4 @@
-//! A program with mistakes that only start-up can see. Each mistake's lines end in a tag.
+//! A program with every mistake that only start-up can see. Each mistake's lines end in a tag.
 
 mod support;
 
@@ -40,6 +40,17 @@ impl Animal {
 }
 
 #[objc_class]
+#[rustfmt::skip]
+struct Leash { base: Object } // duplicate
+
+impl Forward for Leash {}
+
+#[objc_methods]
+impl Leash {
+    fn does_not_recognize(&self, _selector: Sel) {} // duplicate
+}
+
+#[objc_class]
 struct Dog {
     base: Animal,
 }
@@ -69,6 +80,20 @@ impl Dog {
     #[selector("jump")]
     fn leap(&self) {} // contest
 }
+
+#[objc_category(Head, after = Tail)] // category cycle
+impl Dog {}
+
+#[objc_category(Tail, after = Head)] // category cycle
+impl Dog {}
+
+#[objc_class(after = Egg)]
+#[rustfmt::skip]
+struct Chicken { base: Object } // class cycle
+
+#[objc_class(after = Chicken)]
+#[rustfmt::skip]
+struct Egg { base: Object } // class cycle
 
 /// The one problem that gives the locations of both lines tagged with `tag`.
 #[track_caller]
@@ -103,6 +128,11 @@ fn an_override_with_other_labels_is_no_silent_second_method() {
 }
 
 #[test]
+fn a_hook_cannot_come_from_both_its_trait_and_a_method() {
+    assert_mentions(problem("duplicate"), &["-[Leash does_not_recognize:] is already defined"]);
+}
+
+#[test]
 fn two_blocks_cannot_each_have_an_initializer() {
     assert_mentions(problem("two initializers"), &["`#[initialize]` of `Animal`"]);
 }
@@ -113,9 +143,15 @@ fn two_categories_that_define_one_selector_are_both_named() {
 }
 
 #[test]
+fn a_cycle_of_after_names_its_members() {
+    assert_mentions(problem("category cycle"), &["cycle", "`Head`", "`Tail`"]);
+    assert_mentions(problem("class cycle"), &["cycle", "`Chicken`", "`Egg`"]);
+}
+
+#[test]
 fn each_mistake_is_reported_once_and_nothing_else_is() {
     let error = objc_core::load().unwrap_err();
-    assert_eq!(error.problems().len(), 6, "{error}");
+    assert_eq!(error.problems().len(), 9, "{error}");
 }
 
 #[test]

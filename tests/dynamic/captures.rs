@@ -151,3 +151,18 @@ fn dropping_a_guard_frees_an_object_that_its_own_hook_retains() -> Outcome {
     assert!(weak.upgrade().is_none());
     Ok(())
 }
+
+#[test]
+fn a_running_call_of_one_method_does_not_hold_the_captures_of_another() {
+    family!();
+    for install in SITES {
+        let (object, drops) = (new::<Base>(), DropCounter::new());
+        let other = Ivar::new(Some(install(&object, sel!(b), counted(&drops, || ()))));
+        let ends_other = imp!(|_: &Base| -> String {
+            other.set(None);
+            format!("{} dropped", drops.count())
+        });
+        let _guard = install(&object, sel!(a), ends_other);
+        assert_eq!(object.a(), "1 dropped");
+    }
+}

@@ -89,3 +89,24 @@ fn interceptions_stay_with_their_selector() -> Outcome {
     assert_eq!([object.a(), object.b()], ["own(class(b))", "a"]);
     Ok(())
 }
+
+#[test]
+fn a_method_exchanged_with_its_inherited_self_never_leads_to_itself() {
+    family!();
+    let [own, inherited] =
+        [Class::of::<Base>(), Class::of::<Sub>()].map(|class| class.method(sel!(a)).unwrap());
+    // Whether this is refused or does nothing, both classes keep their behaviour.
+    let _ = own.exchange(&inherited);
+    assert_eq!([new::<Base>().a(), new::<Sub>().a()], ["a", "a"]);
+}
+
+#[test]
+fn a_body_that_leads_to_a_superclass_cannot_be_moved_into_that_superclass() -> Outcome {
+    family!();
+    let sub = Class::of::<Sub>();
+    sub.exchange_methods(sel!(a), sel!(b))?;
+    let leads_to_a = sub.implementation(sel!(b)).unwrap();
+    assert!(Class::of::<Base>().replace_method(sel!(a), leads_to_a).is_err());
+    assert_eq!(new::<Base>().a(), "a");
+    Ok(())
+}

@@ -158,3 +158,17 @@ fn forever_outlasts_the_guard() -> Outcome {
     assert_eq!(object.class().method(sel!(a)).unwrap().interceptions(), 1);
     Ok(())
 }
+
+#[test]
+fn an_object_hook_outlives_the_removal_of_its_method_as_a_class_hook_does() -> Outcome {
+    family!();
+    let object = new::<Base>();
+    let _guards = [
+        object.intercept(sel!(a), says("own"))?,
+        object.class().intercept(sel!(b), says("class"))?,
+    ];
+    object.class().remove_method(sel!(a))?;
+    object.class().remove_method(sel!(b))?;
+    assert_eq!([try_msg_send![object, b]?, try_msg_send![object, a]?], ["class", "own"]);
+    Ok(())
+}

@@ -119,3 +119,26 @@ fn an_invocation_with_more_arguments_than_any_method_can_take_is_a_mismatch() {
     let outcome = invocation.invoke_with_target(&invoker(&new::<Account>()));
     assert_eq!(failure(outcome), SendErrorKind::Mismatch);
 }
+
+#[test]
+fn a_cycle_that_branches_is_as_prompt_an_error() {
+    on_a_small_stack(|| {
+        let first = new::<Relay>();
+        let listeners = [first.clone(), first.clone()];
+        let broadcast = handler(move |it| listeners.iter().for_each(|next| it.forward_to(next)));
+        first.next.set(Some(Id::upcast(broadcast)));
+        assert_eq!(failure(deposit(&first)), SendErrorKind::TooManyHops);
+        first.next.take();
+    });
+}
+
+#[test]
+fn a_resolver_that_asks_about_several_missing_methods_ends_as_promptly() {
+    family!();
+    impl Resolve for Sub {
+        fn resolve_instance_method(class: Class, _: Sel) -> bool {
+            [sel!(x), sel!(y), sel!(z)].into_iter().any(|it| class.instances_respond_to(it))
+        }
+    }
+    on_a_small_stack(|| assert_eq!(failure(deposit(&new::<Sub>())), SendErrorKind::Unrecognized));
+}

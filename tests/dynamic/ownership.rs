@@ -203,3 +203,19 @@ fn a_temporary_target_lives_through_its_method_and_is_then_freed() {
     );
     assert_eq!(seen, 0);
 }
+
+#[test]
+fn a_result_is_dropped_if_dropping_an_unused_argument_panics() {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("on purpose");
+        }
+    }
+    let object = handler(|invocation| {
+        let token = invocation.take_argument::<DropToken>(0).unwrap();
+        invocation.set_result(token);
+        invocation.push_argument(Bomb);
+    });
+    assert_unwinds(&object, 1);
+}

@@ -263,3 +263,18 @@ fn mocking_a_dynamic_method_on_one_thread_leaves_it_missing_on_the_others() -> O
     assert_eq!(thread::spawn(|| new::<Base>().remote()).join().unwrap(), "forwarded");
     Ok(())
 }
+
+#[test]
+fn a_dynamic_method_can_be_mocked_on_one_object() -> Outcome {
+    family!();
+    #[objc_methods]
+    impl Base {
+        #[dynamic]
+        fn remote(&self) -> String;
+    }
+    let object = new::<Base>();
+    let _guard = object.intercept(sel!(remote), says("mock"))?;
+    assert_eq!(try_msg_send![object, remote]?, "mock");
+    assert_eq!(failure(try_msg_send![new::<Base>(), remote]), SendErrorKind::Unrecognized);
+    Ok(())
+}

@@ -158,3 +158,13 @@ fn an_object_keeps_its_hook_while_its_class_changes() {
     };
     race(change, || assert!(["own(a)", "own(built)"].contains(&object.a().as_str())));
 }
+
+#[test]
+fn no_change_is_missed_among_replacements_exchanges_and_object_interceptions() {
+    family!();
+    let leaf = new::<Leaf>();
+    let intercept = |hook| leaf.intercept(sel!(double:), hook);
+    assert_no_change_is_missed(Class::of::<Base>(), intercept, || {
+        [leaf.double(0), msg_send![leaf.as_object(), double: 0u32 => u32]]
+    });
+}

@@ -95,6 +95,26 @@ fn the_last_release_runs_hooks_and_then_drops_fields_subclass_first() {
     );
 }
 
+#[test]
+fn a_struct_that_implements_drop_is_dropped_whole_in_the_order_of_rust() {
+    #[objc_class]
+    struct Tanker {
+        base: Vehicle,
+        tank: Part,
+    }
+
+    impl Drop for Tanker {
+        fn drop(&mut self) {
+            self.tank.1.push("Drop for Tanker");
+        }
+    }
+
+    let log = Arc::default();
+    drop(Id::new(Tanker { base: Vehicle::new(&log), tank: Part("tank", log.clone()) }));
+    let ending = ["dealloc Vehicle of a vehicle", "Drop for Tanker", "drop engine", "drop tank"];
+    assert_eq!(log.take()[1..], ending);
+}
+
 type LastWords = Box<dyn Fn(&Mortal) + Send + Sync>;
 
 /// Runs a closure as its `#[dealloc]` hook.

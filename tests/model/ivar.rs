@@ -129,6 +129,22 @@ fn debug_inside_update_does_not_panic() {
 }
 
 #[test]
+fn a_panic_in_update_leaves_the_value_as_it_was_left() {
+    fn check<T: Clone + Debug + Default + PartialEq + 'static>(written: T) {
+        let ivar = Ivar::<T>::default();
+        panic_of(|| {
+            ivar.update(|value| {
+                *value = written.clone();
+                panic!("halfway");
+            });
+        });
+        assert_eq!(ivar.get(), written);
+    }
+    check(String::from("written"));
+    check(7u32);
+}
+
+#[test]
 fn reading_a_primitive_holds_no_lock() {
     watchdog(|| {
         let ivar = Ivar::new(1u32);

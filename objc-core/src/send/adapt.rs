@@ -99,7 +99,7 @@ struct Layout {
 }
 
 impl Layout {
-    #[inline(always)]
+    #[inline]
     fn new() -> Self {
         Self {
             pointers: [const { MaybeUninit::uninit() }; _],
@@ -109,7 +109,7 @@ impl Layout {
 
     /// # Safety
     /// The first `count` pointers have been written.
-    #[inline(always)]
+    #[inline]
     unsafe fn frame(&self, count: usize, result: &mut Argument<'_>) -> Frame<'_> {
         // SAFETY: as the caller promised.
         let arguments = unsafe { slice::from_raw_parts(self.pointers.as_ptr().cast(), count) };
@@ -123,7 +123,7 @@ impl Request<'_, '_, '_> {
     /// # Safety
     /// The arguments are available, and they and the wanted result have the types of `callee`, which
     /// consumes the frame's arguments and fills in its result if it succeeds.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn call_as_is(
         &mut self,
         result: &'static Type,
@@ -148,7 +148,7 @@ impl Request<'_, '_, '_> {
     /// # Safety
     /// `callee` takes that signature, as in [`call_as_is`](Self::call_as_is). If the result may
     /// borrow, the receiver lives for as long as the result may.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn call_adapted(
         &mut self,
         target: Target<'_>,
@@ -193,7 +193,7 @@ impl Request<'_, '_, '_> {
     }
 
     /// Returns a bit for each argument that is an object of the right class in the wrong handle.
-    #[inline(always)]
+    #[inline]
     fn check(&self, target: Target<'_>, declared: &'static Signature) -> Result<u64, SendError> {
         let fail = |cause| SendError::new(target, self.selector, cause);
         let sent = self.key.map(|key| key.signature);

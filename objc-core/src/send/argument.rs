@@ -33,7 +33,7 @@ type Words<const N: usize> = MaybeUninit<[usize; N]>;
 pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<[Argument<'a>; 8]>);
 
 impl ArgumentList<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new() -> Self {
         Self(SmallVec::new())
     }
@@ -42,7 +42,7 @@ impl ArgumentList<'_> {
     ///
     /// # Safety
     /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
         for (&ty, &place) in signature.parameters().iter().zip(frame.arguments) {
             self.0.push(Argument::with(ty, Place::Elsewhere(place), State::Live));
@@ -88,7 +88,7 @@ enum Place {
 
 impl<'a> Argument<'a> {
     /// An argument of the type `T`.
-    #[inline(always)]
+    #[inline]
     pub fn new<T: 'static>(value: T) -> Self {
         // SAFETY: the type describes a `T`.
         unsafe { Self::vacant(Type::of::<T>()).filled(value) }
@@ -124,13 +124,13 @@ impl<'a> Argument<'a> {
         unsafe { Self::with(Shared::<T>::TYPE, place, State::Vacant).filled(reference) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn with(ty: &'static Type, place: Place, state: State) -> Self {
         Self { ty, place, state, borrows: PhantomData }
     }
 
     /// Room for a value.
-    #[inline(always)]
+    #[inline]
     pub(super) fn vacant(ty: &'static Type) -> Self {
         let layout = ty.layout;
         if layout.size() <= size_of::<Words<3>>() && layout.align() <= align_of::<Words<3>>() {
@@ -153,7 +153,7 @@ impl<'a> Argument<'a> {
 
     /// # Safety
     /// `place` has room for a `ty`, and is this argument's alone for as long as that lives.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn vacant_at(ty: &'static Type, place: *mut u8) -> Self {
         Self::with(ty, Place::Elsewhere(place), State::Vacant)
     }
@@ -167,7 +167,7 @@ impl<'a> Argument<'a> {
 
     /// # Safety
     /// The argument is vacant, and `value` is a value of its type by rule 1.
-    #[inline(always)]
+    #[inline]
     unsafe fn filled<T>(mut self, value: T) -> Self {
         // SAFETY: as the caller promised.
         unsafe { self.fill(value) };
@@ -176,7 +176,7 @@ impl<'a> Argument<'a> {
 
     /// # Safety
     /// As for [`filled`](Self::filled).
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn fill<T>(&mut self, value: T) {
         // SAFETY: the place has room for the type.
         unsafe { self.as_mut_ptr().cast::<T>().write(value) };
@@ -185,18 +185,18 @@ impl<'a> Argument<'a> {
 
     /// # Safety
     /// A value of the type has been written to the place.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn assume_filled(&mut self) {
         self.state = State::Live;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_live(&self) -> bool {
         self.state == State::Live
     }
 
     /// Drops the value, if there is one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn clear(&mut self) {
         if let (State::Live, Some(drop)) =
             (mem::replace(&mut self.state, State::Vacant), self.ty.drop)
@@ -207,7 +207,7 @@ impl<'a> Argument<'a> {
     }
 
     /// Makes this vacant room for a `ty`, in the same place if it has that type already.
-    #[inline(always)]
+    #[inline]
     pub(super) fn make_room(&mut self, ty: &'static Type) {
         self.clear();
         if self.ty != ty {
@@ -220,7 +220,7 @@ impl<'a> Argument<'a> {
     }
 
     /// Replaces the value, in the same place if it has the same type.
-    #[inline(always)]
+    #[inline]
     pub(super) fn put<T: 'static>(&mut self, value: T) {
         self.make_room(Type::of::<T>());
         // SAFETY: this is vacant room for a `T`.
@@ -228,7 +228,7 @@ impl<'a> Argument<'a> {
     }
 
     /// As [`put`](Self::put), but never writes to a place that is another's.
-    #[inline(always)]
+    #[inline]
     pub(super) fn set<T: 'static>(&mut self, value: T) {
         if matches!(self.place, Place::Inline(_)) {
             self.put(value)
@@ -241,7 +241,7 @@ impl<'a> Argument<'a> {
     ///
     /// # Safety
     /// `source` is live and not [lent](Self::lent), its value lasts for `'a`, and this is vacant.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn fill_from(&mut self, source: &mut Argument<'_>) {
         self.make_room(source.ty);
         let (from, to) = (source.as_ptr(), self.as_mut_ptr());
@@ -252,7 +252,7 @@ impl<'a> Argument<'a> {
         (source.state, self.state) = (State::Vacant, State::Live);
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_ptr(&self) -> *const u8 {
         match &self.place {
             Place::Inline(words) => words.as_ptr().cast(),
@@ -261,7 +261,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
         match &mut self.place {
             Place::Inline(words) => words.as_mut_ptr().cast(),
@@ -271,7 +271,7 @@ impl<'a> Argument<'a> {
     }
 
     /// Lets someone else own the value.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn give_away(&mut self) {
         if self.state == State::Live && !self.ty.reborrows {
             self.state = State::Passed;
@@ -279,7 +279,7 @@ impl<'a> Argument<'a> {
     }
 
     /// Gives the value away, and returns where to read it from.
-    #[inline(always)]
+    #[inline]
     pub(super) fn pass(&mut self) -> *mut u8 {
         self.give_away();
         self.as_mut_ptr()
@@ -289,14 +289,14 @@ impl<'a> Argument<'a> {
     ///
     /// # Safety
     /// This argument stays in place, and is not otherwise used, while the second one is.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn hand_on(&mut self) -> Self {
         let state = self.state;
         Self::with(self.ty, Place::Elsewhere(self.pass()), state)
     }
 
     /// Undoes [`hand_on`](Self::hand_on), if `other` has not used the value up.
-    #[inline(always)]
+    #[inline]
     pub(super) fn take_back(&mut self, other: &mut Argument<'_>) {
         if self.state == State::Passed
             && other.is_live()
@@ -379,7 +379,7 @@ pub(super) fn handle_bits(object: Option<&Object>, owned: bool) -> *const Object
 }
 
 impl Drop for Argument<'_> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         if matches!(self.place, Place::Heap(_)) { self.free() } else { self.clear() }
     }

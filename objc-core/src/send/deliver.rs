@@ -39,7 +39,7 @@ impl Callee<'_> {
     /// # Safety
     /// The callee was found for `key` in an isa that suits `receiver`, and `frame` has the key's
     /// signature.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn call(
         self,
         receiver: &Object,
@@ -74,7 +74,7 @@ impl Target<'_> {
     }
 
     /// Has `visit` call the method that takes the signature of `key` as it is, if there is one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_callee<R>(
         self,
         key: &'static Key,
@@ -186,7 +186,7 @@ unsafe fn deliver_uncached(
 
 impl<'r, 'a, 't> Request<'r, 'a, 't> {
     /// A request for whatever the method returns.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(
         selector: Sel,
         arguments: &'r mut [Argument<'a>],
@@ -204,14 +204,14 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     }
 
     /// A full send: the method, else the resolver, else forwarding.
-    #[inline(always)]
+    #[inline]
     pub(super) fn dispatch(&mut self, target: Target<'t>) -> Result<(), SendError> {
         // SAFETY: the receiver lives for `'t`.
         unsafe { self.dispatch_unchecked(target) }
     }
 
     /// As [`dispatch`](Self::dispatch), refusing a result that borrows.
-    #[inline(always)]
+    #[inline]
     pub(super) fn dispatch_owned(&mut self, target: Target<'_>) -> Result<(), SendError> {
         self.may_borrow = false;
         // SAFETY: the result may not borrow.
@@ -254,7 +254,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     ///
     /// # Safety
     /// The wanted type does not borrow.
-    #[inline(always)]
+    #[inline]
     unsafe fn call_cached(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let key = self.key.filter(|_| self.arguments.iter().all(Argument::is_live))?;
         let mut pin = ChainPin::new();
@@ -278,7 +278,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     ///
     /// # Safety
     /// If the result may borrow, the receiver lives for `'t`.
-    #[inline(always)]
+    #[inline]
     unsafe fn call_method(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let (selector, sent) = (self.selector, Some(self.sent));
         loop {

@@ -120,7 +120,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// `room` is vacant. With a `key`, the caller adds arguments of its types.
-    #[inline(always)]
+    #[inline]
     pub(super) fn forwarded(
         receiver: &'a Object,
         selector: Sel,
@@ -131,7 +131,7 @@ impl<'a> Invocation<'a> {
         Self::with(InvocationTarget::Borrowed(receiver), selector, room, wanted, key)
     }
 
-    #[inline(always)]
+    #[inline]
     fn with(
         target: InvocationTarget<'a>,
         selector: Sel,
@@ -144,7 +144,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// The arguments, for a change that may alter their types.
-    #[inline(always)]
+    #[inline]
     fn edit(&mut self) -> &mut SmallVec<[Argument<'a>; 8]> {
         self.key = None;
         &mut self.arguments.0

@@ -54,7 +54,7 @@ const TRIPPED: usize = 1 << (usize::BITS - 1);
 struct Nested;
 
 impl Nested {
-    #[inline(always)]
+    #[inline]
     fn enter() -> Option<Self> {
         let depth = DEPTH.get();
         DEPTH.set(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
@@ -63,7 +63,7 @@ impl Nested {
 }
 
 impl Drop for Nested {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         let depth = DEPTH.get() - 1;
         DEPTH.set(if depth == TRIPPED { 0 } else { depth });
@@ -74,7 +74,7 @@ impl Drop for Nested {
 struct Outer(Option<(Class, Sel)>);
 
 impl Drop for Outer {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         RESOLVING.set(self.0);
     }
@@ -85,7 +85,7 @@ impl Target<'_> {
     ///
     /// # Safety
     /// `A` and `R` are the types of the key's signature.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn ask<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
         // SAFETY: as the caller promised, and cached code takes the key's signature.
         unsafe {
