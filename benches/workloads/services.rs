@@ -25,7 +25,8 @@ static OBJECT: AssociatedKey<Id<Account>> = AssociatedKey::new();
 static ATTACHED: AttachmentKey<i64> = AttachmentKey::new();
 
 fn number(value: Value) -> i64 {
-    value.to().unwrap()
+    let Value::Int(number) = value else { panic!("{value} is no integer") };
+    number as i64
 }
 
 pub fn add(suite: &mut Suite) {

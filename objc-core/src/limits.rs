@@ -8,7 +8,7 @@ pub const MAX_DEPTH: usize = 1024;
 
 /// The most times that one message is forwarded, and the deepest that forwarding handlers and
 /// resolvers nest on one thread.
-pub const MAX_HOPS: usize = 200;
+pub const MAX_HOPS: usize = 128;
 
 /// The most keys in a key path.
 pub const MAX_KEY_PATH: usize = 256;

@@ -1,5 +1,6 @@
 //! Adding, replacing, removing and exchanging bodies.
 
+use std::mem;
 use std::sync::Arc;
 
 use super::error::MethodError;
@@ -8,6 +9,7 @@ use crate::class::imp::{Body, Imp, Needs, Original};
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
+use crate::types::signature::Signature;
 
 impl Class {
     /// Gives this class a method of its own for `selector`, which may override an inherited one.
@@ -91,8 +93,7 @@ impl Runtime {
     /// Whether `imp` may be a body or an interception for `selector` in `class`.
     #[inline]
     pub(super) fn check(&self, class: Class, selector: Sel, imp: &Imp) -> Result<(), MethodError> {
-        self.check_inherited(class, selector, imp)?;
-        if self.slots(class, selector).next().is_some() {
+        if self.check_inherited(class, selector, imp)?.is_some() {
             return Ok(());
         }
         // The selector is new here, so the subclasses that have it would become overrides.
@@ -101,21 +102,24 @@ impl Runtime {
         below.try_for_each(|(owner, slot)| check_signature(owner, selector, slot, imp))
     }
 
-    /// As [`check`](Self::check), with no regard for subclasses.
+    /// As [`check`](Self::check), with no regard for subclasses. Returns the signature that
+    /// the selector has already, which equals the imp's.
     #[inline]
     pub(super) fn check_inherited(
         &self,
         class: Class,
         selector: Sel,
         imp: &Imp,
-    ) -> Result<(), MethodError> {
+    ) -> Result<Option<&'static Signature>, MethodError> {
         if !imp.needs.are_met_by(class) {
             return Err(MethodError::Receiver { class, selector, needs: imp.needs.to_string() });
         }
         match self.slots(class, selector).next() {
-            Some((owner, slot)) => check_signature(owner, selector, slot, imp),
+            Some((owner, slot)) => {
+                check_signature(owner, selector, slot, imp).map(|()| Some(slot.key.signature))
+            }
             None if selector.name().matches(':').count() == imp.signature.parameters().len() => {
-                Ok(())
+                Ok(None)
             }
             None => Err(MethodError::Colons { selector, found: imp.signature }),
         }
@@ -186,6 +190,14 @@ impl Locked {
                 *original = Original::Bound(Arc::new(previous));
                 imp.needs = Needs::KindOf(class);
             }
+        }
+        if !matches!(imp.body, Body::Inherited { .. })
+            && let Some(body) =
+                self[class].methods.get_mut(&selector).and_then(|slot| slot.body.as_mut())
+        {
+            let old = mem::replace(body, imp);
+            self.refresh_body(class, selector);
+            return Some(old);
         }
         let old = self.set_body(class, selector, Some(imp));
         self.refresh(class, selector);

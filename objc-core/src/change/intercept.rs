@@ -113,11 +113,11 @@ impl Class {
         self,
         thread: Option<ThreadId>,
         selector: Sel,
-        imp: Imp,
+        mut imp: Imp,
     ) -> Result<Interception, MethodError> {
         self.isa().resolve(selector);
         let mut runtime = runtime::lock();
-        let id = runtime.admit(self, selector, &imp)?;
+        let id = runtime.admit(self, selector, &mut imp)?;
         runtime.slot_for(self, selector, &imp).interceptors.push(Interceptor {
             id,
             thread,
@@ -137,11 +137,11 @@ impl Object {
     /// # Errors
     /// As [`Class::intercept`], or if the value is not inside an [`Id`](crate::Id).
     #[track_caller]
-    pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
+    pub fn intercept(&self, selector: Sel, mut imp: Imp) -> Result<Interception, MethodError> {
         self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
         let (own, site) = (self.attach(&OWN_INTERCEPTORS, List::new), self.to_weak());
         let mut runtime = runtime::lock();
-        let id = runtime.admit(self.class(), selector, &imp)?;
+        let id = runtime.admit(self.class(), selector, &mut imp)?;
         let (_, own) = own.find_or_push(|it| it.0 == selector, (selector, Protected::new()));
         let mut all = own.get().as_deref().cloned().unwrap_or_default();
         all.push(Interceptor { id, thread: None, imp, source: Source::caller() });
@@ -177,9 +177,10 @@ impl Object {
 
 impl Locked {
     /// Checks an interception, and gives it its number.
-    fn admit(&mut self, class: Class, selector: Sel, imp: &Imp) -> Result<u64, MethodError> {
+    fn admit(&mut self, class: Class, selector: Sel, imp: &mut Imp) -> Result<u64, MethodError> {
         self.slots(class, selector).next().ok_or(MethodError::NotFound { class, selector })?;
-        self.check(class, selector, imp)?;
+        // With the slot's own copy of the signature, each call compares one address.
+        imp.signature = self.check_inherited(class, selector, imp)?.unwrap_or(imp.signature);
         self.interceptions += 1;
         Ok(self.interceptions)
     }

@@ -42,6 +42,10 @@ impl HandleType {
         Record::of(self.id).handle.get_or_init(|| self);
     }
 
+    pub(crate) fn tests_class_only(&self) -> bool {
+        self.class.is_some()
+    }
+
     /// Whether every value of this type is, bit for bit, a value of `other`.
     pub(crate) fn is_subtype_of(&self, other: &Self) -> bool {
         let class = |handle: &Self| handle.class.and_then(|descriptor| descriptor().attached());

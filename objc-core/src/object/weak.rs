@@ -50,6 +50,13 @@ impl<T: ?Sized> Weak<T> {
         Self { object: NonNull::new(object.cast_mut()), class: PhantomData }
     }
 
+    /// Whether this is a handle to `object`, and that has not begun to deallocate.
+    #[inline]
+    pub fn points_to(&self, object: &Object) -> bool {
+        self.object == Some(NonNull::from(object))
+            && heap::counts_of(object).is_some_and(|counts| counts.is_alive())
+    }
+
     /// A strong handle to the object, if it is still alive.
     #[doc(alias = "objc_loadWeakRetained")]
     #[inline]

@@ -53,7 +53,7 @@ pub(super) unsafe fn convert(
 
 /// Whether a value of the type `sent` is, bit for bit, a value of the parameter `declared`.
 #[inline]
-fn is_instance(sent: &Type, declared: &Type) -> bool {
+pub(super) fn is_instance(sent: &Type, declared: &Type) -> bool {
     // A parameter takes any lifetime, and so takes `'static`.
     sent.id == declared.id || sent.id == declared.erased
 }

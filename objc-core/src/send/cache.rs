@@ -14,13 +14,14 @@
 //!    for the declaration's key. It is cleared before that entry changes.
 
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::adapt::passes_as_is;
 use super::chain::Chain;
+use super::shortcut::Shortcut;
 use crate::class::Class;
 use crate::class::descriptor::Declaration;
 use crate::class::imp::{Body, Imp};
@@ -38,6 +39,8 @@ use crate::types::signature::{Key, Signature};
 pub(crate) struct Route {
     pub(super) selector: Sel,
     pub(super) chain: Protected<Chain>,
+    /// Planned for the first method that the key met and did not match.
+    pub(super) shortcut: OnceLock<Option<Shortcut>>,
 }
 
 /// Something to call with a key's signature.
@@ -109,20 +112,20 @@ impl Caches {
         Self { tables, used: HashMap::default() }
     }
 
-    /// Rewrites every entry for `selector`. A `responder` of `None` empties that one.
+    /// Rewrites the keys' entries for `selector`, and sets or empties its responder if asked to.
     #[inline]
     fn rewrite(
         &mut self,
         selector: Sel,
         answer: &Answer,
-        responder: Option<Responder>,
+        responder: Option<Option<Responder>>,
         retired: &mut Retired,
     ) {
         let Some(used) = self.used.get(&selector) else { return };
         for &cached in &used.keys {
             self.tables.publish(cached, selector, answer.for_key(cached.key), retired);
         }
-        if used.asked {
+        if let Some(responder) = responder {
             self.tables.responders.set(selector.address(), responder);
         }
     }
@@ -147,7 +150,11 @@ impl Tables {
         if let Some(route) = route {
             route.chain.replace(chain, retired);
         } else {
-            let route = Box::leak(Box::new(Route { selector, chain: Protected::new() }));
+            let route = Box::leak(Box::new(Route {
+                selector,
+                chain: Protected::new(),
+                shortcut: OnceLock::new(),
+            }));
             route.chain.replace(chain, retired);
             self.routes.set(address, Some(route));
         }
@@ -260,11 +267,13 @@ impl Runtime {
     }
 }
 
-/// The two passes of rule 5.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Pass {
+    /// The first half of rule 5.
     Empty,
     Rewrite,
+    /// As `Rewrite`, where the method was there before and so the responders still hold.
+    Body,
 }
 
 impl Locked {
@@ -272,6 +281,12 @@ impl Locked {
     #[inline]
     pub(crate) fn refresh(&mut self, class: Class, selector: Sel) {
         self.visit(class, selector, Pass::Rewrite);
+    }
+
+    /// As [`refresh`](Self::refresh), where one body has taken the place of another.
+    #[inline]
+    pub(crate) fn refresh_body(&mut self, class: Class, selector: Sel) {
+        self.visit(class, selector, Pass::Body);
     }
 
     /// As [`refresh`](Self::refresh), so that no thread sees one change without the others.
@@ -320,10 +335,11 @@ impl Locked {
         let (runtime, retired) = self.split();
         let Some(used) = runtime[class].caches[at].used.get(&selector) else { return };
         let (answer, responder) = match pass {
-            Pass::Empty => (Answer::Missing, None),
+            Pass::Body => (runtime.answer(class, selector, used.watched), None),
+            Pass::Empty => (Answer::Missing, used.asked.then_some(None)),
             Pass::Rewrite => (
                 runtime.answer(class, selector, used.watched),
-                used.asked.then(|| runtime.responder(class, selector)),
+                used.asked.then(|| Some(runtime.responder(class, selector))),
             ),
         };
         runtime[class].caches[at].rewrite(selector, &answer, responder, retired);

@@ -4,10 +4,11 @@
 use std::ptr;
 
 use super::argument::{Argument, ArgumentList};
-use super::cache::{Callee, ChainPin};
+use super::cache::{Callee, ChainPin, Route};
 use super::error::{Cause, SendError};
 use super::fast::Target;
 use super::miss;
+use super::shortcut::Shortcut;
 use crate::class::Class;
 use crate::class::isa::Mode;
 use crate::limits::MAX_HOPS;
@@ -136,16 +137,20 @@ pub(super) unsafe fn deliver_by_route(
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
     let (route, mut pin) = (target.isa.routes.get(key.address()), ChainPin::new());
-    // SAFETY: as the caller promised, and a route's chain takes the key's signature.
+    // SAFETY: as the caller promised, and a route's chain and shortcut take the key's signature.
     unsafe {
-        match route.and_then(|route| route.chain.read(&mut pin)) {
-            Some(chain) => chain.run(target.receiver, sent, frame),
-            None => deliver_uncached(target, key, route.map(|route| route.selector), sent, frame),
+        let Some(route) = route else { return deliver_uncached(target, key, None, sent, frame) };
+        if let Some(chain) = route.chain.read(&mut pin) {
+            return chain.run(target.receiver, sent, frame);
+        }
+        match route.shortcut.get() {
+            Some(Some(shortcut)) if shortcut.take(target, frame) => Ok(()),
+            _ => deliver_uncached(target, key, Some(route), sent, frame),
         }
     }
 }
 
-/// `known` is the key's selector, if the key has been looked up for this isa before.
+/// There is a `route` if the key has been looked up for this isa before.
 ///
 /// # Safety
 /// As for [`deliver`].
@@ -153,7 +158,7 @@ pub(super) unsafe fn deliver_by_route(
 unsafe fn deliver_uncached(
     target: Target<'_>,
     key: &'static Key,
-    known: Option<Sel>,
+    route: Option<&Route>,
     sent: Option<Sel>,
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
@@ -163,16 +168,22 @@ unsafe fn deliver_uncached(
         arguments.adopt(key.signature, frame);
         Argument::vacant_at(key.signature.result(), frame.result)
     };
-    let selector = known.unwrap_or_else(|| Sel::intern(key.name));
+    let selector = route.map_or_else(|| Sel::intern(key.name), |route| route.selector);
     let call = |callee: Callee<'_>| {
         arguments.0.iter_mut().for_each(Argument::give_away);
         // SAFETY: the callee was found for this target and key.
         unsafe { callee.call(target.receiver, key, sent, frame) }
     };
-    if known.is_none()
+    if route.is_none()
         && let Some(outcome) = target.with_callee(key, || selector, call)
     {
         return outcome;
+    }
+    let route = route.or_else(|| target.isa.routes.get(key.address()));
+    if let Some(route) = route.filter(|route| route.shortcut.get().is_none())
+        && let Some(method) = target.isa.responder(selector).key()
+    {
+        route.shortcut.get_or_init(|| Shortcut::plan(key.signature, method));
     }
     let mut request = Request::new(selector, &mut arguments.0, &mut result);
     request.sent = sent.unwrap_or(selector);

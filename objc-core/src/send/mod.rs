@@ -17,3 +17,4 @@ pub(crate) mod message;
 pub(crate) mod miss;
 pub(crate) mod perform;
 pub(crate) mod receiver;
+mod shortcut;

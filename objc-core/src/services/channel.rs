@@ -31,28 +31,30 @@ impl Drop for Reading {
 }
 
 pub(super) trait Subscriber: Send + Sync {
-    /// Called before a change. The result is called after it.
-    fn will_change(self: Arc<Self>) -> Option<Box<dyn FnOnce()>>;
+    /// Called before a key of `source` changes. The result is called after it.
+    fn will_change<'a>(&'a self, source: &'a Object) -> Option<Box<dyn FnOnce() + 'a>>;
 }
 
 /// By the order in which they were added. A notice in progress keeps the map that it began with.
 #[derive(Default)]
-struct Subscribers(Ivar<Arc<BTreeMap<u64, sync::Weak<dyn Subscriber>>>>);
+struct Subscribers(Ivar<Arc<BTreeMap<u64, Arc<dyn Subscriber>>>>);
 
 impl Subscribers {
     /// Runs `change`, and unless that fails, tells each subscriber.
-    fn around<R, E>(&self, change: impl FnOnce() -> Result<R, E>) -> Result<R, E> {
+    fn around<R, E>(&self, source: &Object, change: impl FnOnce() -> Result<R, E>) -> Result<R, E> {
         let reading = Reading(READING.replace(self));
         if ptr::eq(reading.0, self) {
             // A lazy getter is calling its setter, and would again for each old value asked of it.
             return change();
         }
         let subscribers = self.0.get();
-        let pending: SmallVec<[_; 4]> =
-            subscribers.values().filter_map(|it| it.upgrade()?.will_change()).collect();
+        let mut pending = SmallVec::<[_; 4]>::new();
+        for subscriber in subscribers.values() {
+            pending.push(subscriber.will_change(source));
+        }
         drop(reading);
         let result = change()?;
-        pending.into_iter().for_each(|did_change| did_change());
+        pending.iter_mut().filter_map(Option::take).for_each(|did_change| did_change());
         Ok(result)
     }
 }
@@ -74,7 +76,8 @@ impl Channel {
             let (class, selector, subscribers) =
                 (object.class(), setter(key)?, Arc::clone(&subscribers));
             let notify = Imp::around(class.method_signature(selector)?, move |message| {
-                let Ok(done) = subscribers.around(|| Ok::<_, Infallible>(message.proceed()));
+                let Ok(done) = subscribers
+                    .around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));
                 done
             });
             object.intercept(selector, notify).ok()
@@ -115,7 +118,7 @@ impl Subscription {
         object: &Object,
         key: &str,
         order: u64,
-        subscriber: sync::Weak<dyn Subscriber>,
+        subscriber: Arc<dyn Subscriber>,
     ) -> Self {
         let channel = Channel::find(object, key).unwrap_or_else(|| Channel::open(object, key));
         channel.subscribers.0.update(|all| Arc::make_mut(all).insert(order, subscriber));
@@ -145,7 +148,7 @@ impl Object {
     #[doc(alias("willChangeValueForKey", "didChangeValueForKey"))]
     pub fn changing<R>(&self, key: &str, change: impl FnOnce() -> R) -> R {
         let Some(channel) = Channel::find(self, key) else { return change() };
-        let Ok(result) = channel.subscribers.around(|| Ok::<_, Infallible>(change()));
+        let Ok(result) = channel.subscribers.around(self, || Ok::<_, Infallible>(change()));
         result
     }
 
@@ -159,7 +162,7 @@ impl Object {
         match Channel::find(self, key)
             .filter(|channel| channel.setter.is_none() && is_automatic(self, key))
         {
-            Some(channel) => channel.subscribers.around(change),
+            Some(channel) => channel.subscribers.around(self, change),
             None => change(),
         }
     }

@@ -131,7 +131,7 @@ impl Object {
     #[doc(alias = "valueForKey")]
     pub fn value_for_key(&self, key: &str) -> Result<Value, KeyError> {
         match self.accessor(Sel::lookup(key), 0).filter(|(_, it)| !it.result().is::<()>()) {
-            Some((getter, _)) => Ok(self.perform_with(getter, &mut [])?.to_value()),
+            Some((getter, _)) => Ok(self.perform_for_value(getter, &mut [])?),
             None => self.value_for_undefined_key(key),
         }
     }
@@ -221,6 +221,9 @@ impl Object {
         path: &str,
         finish: impl FnOnce(&Self, &str) -> Result<R, KeyError>,
     ) -> Result<Option<R>, KeyError> {
+        if !path.contains('.') && !path.trim().is_empty() {
+            return finish(self, path.trim()).map(Some);
+        }
         let keys = keys(path)?;
         let (last, way) = keys.split_last().expect("splitting gives at least one key");
         let mut reached = None;

@@ -6,9 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{self, Arc};
 
 use super::channel::{Subscriber, Subscription, class_of};
 use super::coding::keys;
@@ -36,23 +36,25 @@ pub struct Change<'a, T> {
 
 /// Ends an observer when dropped. It does not keep the object alive, and either may go first.
 #[must_use = "the observer ends when its guard is dropped; call `forever` to keep it"]
-pub struct Observation {
-    state: Arc<State>,
-    /// The one lasting reference to the observer.
-    observer: Arc<dyn Subscriber>,
-}
+pub struct Observation(Arc<Sources>);
 
 /// The part of an observer that does not depend on its types.
 struct State {
     object: Weak<Object>,
     path: String,
-    order: u64,
     active: AtomicBool,
     /// Whether the sources include a step to another object, and so can change.
     wanders: AtomicBool,
+}
+
+/// An observer's subscriptions. They keep it alive, so the guard alone keeps them.
+struct Sources {
+    subscriptions: Ivar<HashMap<Source, Subscription>>,
+    observer: Arc<dyn Subscriber>,
+    state: Arc<State>,
+    order: u64,
     /// How many requests to follow are waiting for the one thread that is following.
     requests: AtomicUsize,
-    subscriptions: Ivar<HashMap<Source, Subscription>>,
 }
 
 /// A key of an object.
@@ -60,6 +62,7 @@ type Source = (Weak<Object>, String);
 
 struct Observer<R, F> {
     state: Arc<State>,
+    sources: sync::Weak<Sources>,
     read: R,
     notify: F,
 }
@@ -69,26 +72,30 @@ where
     R: Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static,
     F: Fn(Change<'_, T>) + Send + Sync + 'static,
 {
-    fn will_change(self: Arc<Self>) -> Option<Box<dyn FnOnce()>> {
-        let object = self.state.object.upgrade()?;
-        let old = (self.read)(&object).ok();
+    fn will_change<'a>(&'a self, source: &'a Object) -> Option<Box<dyn FnOnce() + 'a>> {
+        let is_own = self.state.object.points_to(source);
+        let other = if is_own { None } else { Some(self.state.object.upgrade()?) };
+        let old = (self.read)(other.as_deref().unwrap_or(source)).ok();
         Some(Box::new(move || {
-            if self.state.wanders.load(Relaxed) {
-                self.state.follow(&object, &(Arc::clone(&self) as _));
+            let object = other.as_deref().unwrap_or(source);
+            if self.state.wanders.load(Relaxed)
+                && let Some(sources) = self.sources.upgrade()
+            {
+                sources.follow(object);
             }
             if self.state.active.load(Acquire)
-                && let Ok(new) = (self.read)(&object)
+                && let Ok(new) = (self.read)(object)
             {
-                (self.notify)(Change { object: &object, path: &self.state.path, old, new });
+                (self.notify)(Change { object, path: &self.state.path, old, new });
             }
         }))
     }
 }
 
-impl State {
+impl Sources {
     /// Subscribes to the current sources, and to no others. If another call is at it already, on
     /// any thread, that one goes round once more instead.
-    fn follow(&self, object: &Object, observer: &Arc<dyn Subscriber>) {
+    fn follow(&self, object: &Object) {
         /// Lets later calls run if a getter panics.
         struct Turn<'a>(&'a AtomicUsize);
 
@@ -104,9 +111,9 @@ impl State {
         let turn = Turn(&self.requests);
         let mut served = 1;
         while served > 0 {
-            if self.subscribe(object, observer) && self.wanders.load(Relaxed) {
+            if self.subscribe(object) && self.state.wanders.load(Relaxed) {
                 // A new source may have changed before it was subscribed to, so look again.
-                self.subscribe(object, observer);
+                self.subscribe(object);
             }
             served = self.requests.fetch_sub(served, AcqRel) - served;
         }
@@ -114,16 +121,16 @@ impl State {
     }
 
     /// Returns whether there was a new source.
-    fn subscribe(&self, object: &Object, observer: &Arc<dyn Subscriber>) -> bool {
-        let (sources, wanders) = sources(object, &self.path);
-        self.wanders.store(wanders, Relaxed);
+    fn subscribe(&self, object: &Object) -> bool {
+        let (sources, wanders) = sources(object, &self.state.path);
+        self.state.wanders.store(wanders, Relaxed);
         let mut old = self.subscriptions.take();
         let mut grew = false;
         let subscriptions = sources.into_iter().map(|(object, key)| {
             let source = (Id::downgrade(&object), key);
             let subscription = old.remove(&source).unwrap_or_else(|| {
                 grew = true;
-                Subscription::new(&object, &source.1, self.order, Arc::downgrade(observer))
+                Subscription::new(&object, &source.1, self.order, Arc::clone(&self.observer))
             });
             (source, subscription)
         });
@@ -245,18 +252,29 @@ impl Object {
         let state = Arc::new(State {
             object: self.to_weak(),
             path: key.path().to_owned(),
-            order: ADDED.fetch_add(1, Relaxed),
             active: AtomicBool::new(true),
             wanders: AtomicBool::new(false),
-            requests: AtomicUsize::new(0),
-            subscriptions: Ivar::default(),
         });
-        let observer = Arc::new(Observer { state: Arc::clone(&state), read: key.reader(), notify });
-        let guard = Observation { state, observer: Arc::clone(&observer) as _ };
-        guard.state.follow(self, &guard.observer);
-        if initial {
+        let mut typed = None;
+        let guard = Observation(Arc::new_cyclic(|sources| {
+            let observer = Observer {
+                state: Arc::clone(&state),
+                sources: sources.clone(),
+                read: key.reader(),
+                notify,
+            };
+            Sources {
+                subscriptions: Ivar::default(),
+                observer: Arc::clone(typed.insert(Arc::new(observer))) as _,
+                state,
+                order: ADDED.fetch_add(1, Relaxed),
+                requests: AtomicUsize::new(0),
+            }
+        }));
+        guard.0.follow(self);
+        if let Some(observer) = typed.filter(|_| initial) {
             let new = (observer.read)(self)?;
-            (observer.notify)(Change { object: self, path: &guard.state.path, old: None, new });
+            (observer.notify)(Change { object: self, path: key.path(), old: None, new });
         }
         Ok(guard)
     }
@@ -265,7 +283,7 @@ impl Object {
 impl Observation {
     /// Keeps the observer for as long as the object lives.
     pub fn forever(self) {
-        if let Some(object) = self.state.object.upgrade() {
+        if let Some(object) = self.0.state.object.upgrade() {
             object.attach(&KEPT, Ivar::default).update(|kept| kept.push(self));
         }
     }
@@ -273,12 +291,12 @@ impl Observation {
 
 impl Drop for Observation {
     fn drop(&mut self) {
-        self.state.active.store(false, Release);
+        self.0.state.active.store(false, Release);
     }
 }
 
 impl fmt::Debug for Observation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Observation({})", self.state.path)
+        write!(f, "Observation({})", self.0.state.path)
     }
 }

@@ -75,6 +75,12 @@ impl Counts {
         first
     }
 
+    /// Whether [`try_retain`](Self::try_retain) would succeed at this moment.
+    #[inline]
+    pub(crate) fn is_alive(&self) -> bool {
+        (1..DYING).contains(&self.strong.load(Relaxed))
+    }
+
     pub(crate) fn strong(&self) -> u32 {
         self.strong.load(Relaxed) & !DYING
     }
