@@ -24,6 +24,11 @@ struct Polygon {
 
 #[objc_methods]
 impl Polygon {
+    #[class_method]
+    pub fn family(_class: Class) -> String {
+        "own".into()
+    }
+
     pub fn outline(&self) -> String {
         "hidden".into()
     }
@@ -51,6 +56,12 @@ impl Polygon {
     #[class_method]
     pub fn sketch(class: Class) -> String {
         format!("a sketch of {class}")
+    }
+
+    #[class_method]
+    #[overrides]
+    pub fn family(_class: Class) -> String {
+        "drawing".into()
     }
 
     #[property]
@@ -124,6 +135,7 @@ fn subclasses_gain_the_protocols_of_a_category() {
 fn a_category_beats_the_method_of_its_class() {
     assert!(Id::new(Polygon::default()).outline().starts_with("drawing"));
     assert!(msg_send![untyped::<Polygon>(), outline => String].starts_with("drawing"));
+    assert_eq!(Polygon::family(Class::of::<Square>()), "drawing");
 }
 
 #[test]

@@ -1,11 +1,9 @@
-use objc_core::Signature;
-use objc_core::prelude::*;
+use objc_core::{Around, Proceeded};
 
-fn twice(signature: &'static Signature) -> Imp {
-    Imp::around(signature, |message| {
-        message.proceed();
-        message.proceed()
-    })
+fn twice<'a>(message: Around<'a>) -> Proceeded<'a> {
+    let proceed: fn(Around<'a>) -> Proceeded<'a> = Around::proceed;
+    proceed(message);
+    proceed(message)
 }
 
 fn main() {}
