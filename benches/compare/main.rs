@@ -9,8 +9,10 @@ mod workloads;
 
 use std::collections::HashMap;
 use std::error::Error;
+use std::process::Command;
 use std::time::Duration;
 
+use self::peers::Peer;
 use self::workloads::{Suite, Workload};
 
 const RUNS: usize = 3;
@@ -34,7 +36,7 @@ impl Times {
 }
 
 fn best_of_loops(workload: &mut Workload) -> f64 {
-    let mut steps = 16;
+    let mut steps = 1;
     while workload.time(steps) < LOOP_TIME {
         steps *= 2;
     }
@@ -42,17 +44,38 @@ fn best_of_loops(workload: &mut Workload) -> f64 {
     best.as_secs_f64() * 1e9 / steps as f64 / f64::from(workload.operations)
 }
 
+fn all_peers() -> Result<Vec<Peer>, Box<dyn Error>> {
+    let mut all = peers::bare("runtime")?;
+    if all.len() == 1 {
+        eprintln!(
+            "libobjc2 is left out: set LIBOBJC2 to an installation's prefix, with lib/libobjc.a."
+        );
+    }
+    all.extend(peers::bare("richards")?);
+
+    let config = |option| peers::output(Command::new("gnustep-config").arg(option));
+    if let (Ok(flags), Ok(libraries)) = (config("--objc-flags"), config("--base-libs")) {
+        let flags: Vec<_> = flags.split_whitespace().chain(libraries.split_whitespace()).collect();
+        all.push(peers::compile("Base", "gcc", "foundation", &flags)?);
+    } else {
+        eprintln!(
+            "GNUstep Base is left out: on Debian, install the package `libgnustep-base-dev`."
+        );
+    }
+    Ok(all)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let peers = peers::build()?;
+    let peers = all_peers()?;
     let mut workloads = Suite::all().0;
     workloads.retain(|workload| workload.row.contains(&filter));
 
     let mut times = Times::default();
     for _ in 0..RUNS {
         for peer in &peers {
-            for (row, nanoseconds) in peer.run(&filter)? {
+            for (row, nanoseconds) in peer.run(&[("ROWS", &filter)])? {
                 times.record(&row, peer.name, nanoseconds);
             }
         }

@@ -14,17 +14,20 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// The nanoseconds per operation of each row that contains `filter`.
-    pub fn run(&self, filter: &str) -> Result<Vec<(String, f64)>> {
+    /// Runs it with these environment variables, and returns each row that it prints.
+    pub fn run(&self, variables: &[(&str, &str)]) -> Result<Vec<(String, f64)>> {
         let parse = |line: &str| {
             let (row, time) = line.split_once('\t').ok_or("a peer printed a line with no tab")?;
             Ok((row.to_owned(), time.parse()?))
         };
-        output(Command::new(&self.program).env("ROWS", filter))?.lines().map(parse).collect()
+        output(Command::new(&self.program).envs(variables.iter().copied()))?
+            .lines()
+            .map(parse)
+            .collect()
     }
 }
 
-fn output(command: &mut Command) -> Result<String> {
+pub fn output(command: &mut Command) -> Result<String> {
     let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
     if !output.status.success() {
         return Err(
@@ -35,7 +38,7 @@ fn output(command: &mut Command) -> Result<String> {
 }
 
 /// Peers get their best case: optimised, and linked statically where that is possible.
-fn compile(name: &'static str, compiler: &str, source: &str, flags: &[&str]) -> Result<Peer> {
+pub fn compile(name: &'static str, compiler: &str, source: &str, flags: &[&str]) -> Result<Peer> {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{source}-{name}"));
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/peers/{source}.m"));
     output(
@@ -49,40 +52,18 @@ fn compile(name: &'static str, compiler: &str, source: &str, flags: &[&str]) -> 
     Ok(Peer { name, program })
 }
 
-/// The programs that need no Foundation.
-const BARE: &[&str] = &["runtime"];
-
-pub fn build() -> Result<Vec<Peer>> {
-    let mut peers = Vec::new();
-    for source in BARE {
-        let gcc = compile("GCC", "gcc", source, &["-Wl,-Bstatic", "-lobjc", "-Wl,-Bdynamic"]);
-        peers.push(
-            gcc.map_err(|error| format!("{error}\nOn Debian, install the package `gobjc`."))?,
-        );
-    }
-
+/// A program that needs no Foundation, built for GCC's runtime and, if `LIBOBJC2` says where it is
+/// installed, for libobjc2.
+pub fn bare(source: &str) -> Result<Vec<Peer>> {
+    let gcc = compile("GCC", "gcc", source, &["-Wl,-Bstatic", "-lobjc", "-Wl,-Bdynamic"]);
+    let mut peers =
+        vec![gcc.map_err(|error| format!("{error}\nOn Debian, install the package `gobjc`."))?];
     if let Ok(prefix) = env::var("LIBOBJC2") {
         let clang = env::var("CLANG").unwrap_or("clang".into());
         let (headers, library) = (format!("-I{prefix}/include"), format!("{prefix}/lib/libobjc.a"));
         let flags =
             ["-fobjc-runtime=gnustep-2.2", &headers, &library, "-lstdc++", "-lm", "-lpthread"];
-        for source in BARE {
-            peers.push(compile("libobjc2", &clang, source, &flags)?);
-        }
-    } else {
-        eprintln!(
-            "libobjc2 is left out: set LIBOBJC2 to the prefix of an installation that has libobjc.a."
-        );
-    }
-
-    let config = |option| output(Command::new("gnustep-config").arg(option));
-    if let (Ok(flags), Ok(libraries)) = (config("--objc-flags"), config("--base-libs")) {
-        let flags: Vec<_> = flags.split_whitespace().chain(libraries.split_whitespace()).collect();
-        peers.push(compile("Base", "gcc", "foundation", &flags)?);
-    } else {
-        eprintln!(
-            "GNUstep Base is left out: on Debian, install the package `libgnustep-base-dev`."
-        );
+        peers.push(compile("libobjc2", &clang, source, &flags)?);
     }
     Ok(peers)
 }

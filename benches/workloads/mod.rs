@@ -6,6 +6,7 @@ mod classes;
 mod dynamic;
 mod interfaces;
 mod objects;
+mod richards;
 mod sends;
 mod services;
 mod spread;
@@ -37,9 +38,15 @@ pub struct Suite(pub Vec<Workload>);
 impl Suite {
     pub fn all() -> Self {
         let mut suite = Self::default();
-        for add in
-            [sends::add, objects::add, dynamic::add, services::add, interfaces::add, spread::add]
-        {
+        for add in [
+            sends::add,
+            objects::add,
+            dynamic::add,
+            services::add,
+            interfaces::add,
+            spread::add,
+            richards::add,
+        ] {
             add(&mut suite);
         }
         suite

@@ -1,0 +1,24 @@
+//! `cargo bench --bench scale`: threads, large hierarchies, start-up and memory, each at a usual
+//! size and at ten times that, as Markdown tables. An argument picks one table.
+
+mod hierarchy;
+#[path = "../compare/peers.rs"]
+mod peers;
+mod threads;
+
+use std::error::Error;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let filter =
+        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    if "threads".contains(&filter) {
+        threads::report();
+    }
+    if "building".contains(&filter) {
+        hierarchy::report_building()?;
+    }
+    if "changes".contains(&filter) {
+        hierarchy::report_changes();
+    }
+    Ok(())
+}
