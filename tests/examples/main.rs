@@ -2,6 +2,7 @@
 
 mod console;
 mod dynamic_properties;
+mod editor;
 mod load_and_initialize;
 mod miss_stages;
 mod quickstart;

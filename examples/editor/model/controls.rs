@@ -1,0 +1,93 @@
+//! The window and what is in it besides the drawing.
+
+use std::fmt::{self, Write};
+
+use objc_core::prelude::*;
+
+use super::geometry::{Point, Rect};
+use super::view::View;
+
+#[objc_class]
+pub struct Window {
+    base: View,
+    /// Where the search for an action's receiver starts.
+    #[property]
+    pub first_responder: Ivar<Weak<View>>,
+}
+
+#[objc_methods]
+impl Window {
+    pub fn new(width: i32, height: i32) -> Self {
+        let base = View::new(Rect::new(0, 0, width, height), "white");
+        Self { base, first_responder: Ivar::default() }
+    }
+
+    pub fn click(&self, at: Point) -> Option<Id<View>> {
+        self.hit_test(at).inspect(|hit| hit.mouse_down(hit))
+    }
+
+    pub fn drag(&self, from: Point, by: Point) {
+        msg_send![self.click(from), mouse_dragged: by];
+    }
+
+    #[overrides]
+    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+        let Rect { width, height, .. } = self.frame();
+        let namespace = "http://www.w3.org/2000/svg";
+        writeln!(svg, r#"<svg xmlns="{namespace}" width="{width}" height="{height}">"#)?;
+        msg_send![super(self), render: svg]?;
+        writeln!(svg, "\n</svg>")
+    }
+}
+
+#[objc_class]
+pub struct Label {
+    base: View,
+    #[property]
+    pub text: Ivar<String>,
+}
+
+#[objc_methods]
+impl Label {
+    pub fn new(frame: Rect, fill: &'static str, text: &str) -> Self {
+        Self { base: View::new(frame, fill), text: text.into() }
+    }
+
+    #[overrides]
+    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+        msg_send![super(self), draw: svg]?;
+        let text = self.text().replace('&', "&amp;").replace('<', "&lt;");
+        let style = r#"font-family="sans-serif" font-size="12" fill="black""#;
+        write!(svg, r#"<text x="6" y="16" {style}>{text}</text>"#)
+    }
+}
+
+#[objc_class]
+pub struct Button {
+    base: Label,
+    /// A message with one argument, the button.
+    action: Sel,
+    /// With no target, the action goes to the first view in the responder chain that has it.
+    #[property]
+    pub target: Ivar<Weak<Object>>,
+}
+
+#[objc_methods]
+impl Button {
+    pub fn new(base: Label, action: Sel) -> Self {
+        Self { base, action, target: Ivar::default() }
+    }
+
+    /// Who would get the action now.
+    pub fn receiver(&self) -> Option<Id<Object>> {
+        self.target().or_else(|| {
+            let first = self.enclosing::<Window>()?.first_responder()?;
+            first.chain().find(|view| view.responds_to(self.action)).map(Id::upcast)
+        })
+    }
+
+    #[overrides]
+    pub fn mouse_down(&self, _hit: &View) {
+        msg_send![self.receiver(), (self.action): self => ()];
+    }
+}

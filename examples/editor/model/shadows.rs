@@ -1,0 +1,38 @@
+//! A feature that no other module knows of: state, an undoable action and drawing, all by category.
+
+use std::fmt::{self, Write};
+
+use objc_core::prelude::*;
+
+use super::canvas::Canvas;
+use super::controls::Button;
+use super::geometry::{Point, Rect};
+use super::shapes::Shape;
+
+static HAS_SHADOW: AssociatedKey<bool> = AssociatedKey::new();
+
+#[objc_category(Shadows)]
+impl Shape {
+    pub fn has_shadow(&self) -> bool {
+        self.associated(&HAS_SHADOW).unwrap_or(false)
+    }
+
+    /// An action, which the responder chain finds like any other. It is its own inverse.
+    pub fn toggle_shadow(&self, sender: &Button) {
+        self.set_associated(&HAS_SHADOW, !self.has_shadow());
+        if let Some(canvas) = self.enclosing::<Canvas>() {
+            msg_send![canvas.history.on_undo(self), toggle_shadow: sender => ()];
+        }
+    }
+
+    #[overrides]
+    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+        if self.has_shadow() {
+            let Rect { x, y, .. } = self.frame().offset(Point { x: 5, y: 5 });
+            write!(svg, r#"<g transform="translate({x} {y})" fill="black" opacity="0.3">"#)?;
+            self.draw(svg)?;
+            writeln!(svg, "</g>")?;
+        }
+        msg_send![super(self), render: svg]
+    }
+}

@@ -1,0 +1,94 @@
+//! The tree of views, and the responder chain that runs up it.
+
+use std::fmt::{self, Write};
+
+use objc_core::prelude::*;
+
+use super::geometry::{Point, Rect};
+
+#[objc_class]
+#[derive(Default)]
+pub struct View {
+    base: Object,
+    /// In the parent's coordinates.
+    #[property]
+    pub frame: Ivar<Rect>,
+    #[property]
+    pub fill: Ivar<&'static str>,
+    #[property(get = pub)]
+    parent: Ivar<Weak<View>>,
+    /// From back to front.
+    #[property(readonly)]
+    pub children: Ivar<Vec<Id<View>>>,
+}
+
+#[objc_methods]
+impl View {
+    pub fn new(frame: Rect, fill: &'static str) -> Self {
+        Self { frame: frame.into(), fill: fill.into(), ..Self::default() }
+    }
+
+    pub fn add_child(&self, child: &View) {
+        self.insert_child(child, self.children.with(Vec::len));
+    }
+
+    pub fn insert_child(&self, child: &View, at: usize) {
+        self.children.update(|children| children.insert(at, child.to_id()));
+        child.set_parent(Some(self.to_id()));
+    }
+
+    /// Returns the place that `child` had, if it was one.
+    pub fn remove_child(&self, child: &View) -> Option<usize> {
+        let child = child.to_id();
+        let at = self.children.with(|children| children.iter().position(|it| *it == child))?;
+        self.children.update(|children| children.remove(at));
+        child.set_parent(None);
+        Some(at)
+    }
+
+    /// The frontmost, innermost view at `point`, which is in the parent's coordinates.
+    pub fn hit_test(&self, point: Point) -> Option<Id<View>> {
+        let point = self.frame().locate(point)?;
+        let child = self.children().iter().rev().find_map(|child| child.hit_test(point));
+        child.or_else(|| Some(self.to_id()))
+    }
+
+    /// A view that has no use for a click passes it up. So does nil, to nobody.
+    pub fn mouse_down(&self, hit: &View) {
+        msg_send![self.parent(), mouse_down: hit];
+    }
+
+    pub fn mouse_dragged(&self, by: Point) {
+        msg_send![self.parent(), mouse_dragged: by];
+    }
+
+    /// Writes this view and its children as SVG.
+    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+        let Rect { x, y, .. } = self.frame();
+        write!(svg, r#"<g transform="translate({x} {y})" fill="{}">"#, self.fill())?;
+        self.draw(svg)?;
+        for child in self.children() {
+            writeln!(svg)?;
+            child.render(svg)?;
+        }
+        write!(svg, "</g>")
+    }
+
+    /// Writes this view alone, in its own coordinates.
+    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+        let Rect { width, height, .. } = self.frame();
+        write!(svg, r#"<rect width="{width}" height="{height}"/>"#)
+    }
+}
+
+impl View {
+    /// The responder chain: this view, its parent, and so on up to the window.
+    pub fn chain(&self) -> impl Iterator<Item = Id<View>> {
+        std::iter::successors(Some(self.to_id()), |view| view.parent())
+    }
+
+    /// The nearest view in the chain that is a `T`.
+    pub fn enclosing<T: ObjcClass>(&self) -> Option<Id<T>> {
+        self.chain().find_map(|view| Id::downcast(view).ok())
+    }
+}
