@@ -78,9 +78,9 @@ pub use crate::value::{Opaque, Value};
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        AssociatedKey, Class, ClassBuilder, Forward, Id, Imp, Invocation, Ivar, KeptInvocation,
-        ObjcClass, Object, ObjectType, Protocol, Proxy, Resolve, Sel, SendError, Value, Weak,
-        current_selector, imp, key, msg_send, objc_category, objc_class, objc_methods,
-        objc_protocol, original, sel, try_msg_send,
+        AssociatedKey, Class, ClassBuilder, Forward, Id, Imp, Interception, Invocation, Ivar,
+        KeptInvocation, ObjcClass, Object, ObjectType, Observable, Observation, Protocol, Proxy,
+        Resolve, Sel, SendError, Value, Weak, current_selector, imp, invocation, key, msg_send,
+        objc_category, objc_class, objc_methods, objc_protocol, original, sel, try_msg_send,
     };
 }

@@ -64,6 +64,32 @@ macro_rules! try_msg_send {
     ($($message:tt)*) => { $crate::__private::expand_send!($crate try_send $($message)*) };
 }
 
+/// Writes a message as for [`msg_send!`], and keeps it as a [`KeptInvocation`](crate::KeptInvocation)
+/// instead of sending it. Where the receiver's type declares it, the compiler checks it.
+///
+/// The result is an error if an argument cannot be [kept](crate::Invocation::keep). Invoking it is
+/// an ordinary send, so `super(self)` means `self` here.
+///
+/// ```
+/// use objc_core::prelude::*;
+///
+/// #[objc_class]
+/// #[derive(Default)]
+/// struct Note { base: Object, #[property] text: Ivar<String> }
+///
+/// let note = Id::new(Note::default());
+/// let undo = invocation![note, set_text: note.text()]?.weakly();
+/// note.set_text("draft".into());
+/// undo.invoke()?;
+/// assert_eq!(note.text(), "");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias = "prepareWithInvocationTarget")]
+#[macro_export]
+macro_rules! invocation {
+    ($($message:tt)*) => { $crate::__private::expand_send!($crate keep $($message)*) };
+}
+
 /// The [`Sel`](crate::Sel) with the given name: `sel!(speak)`, `sel!(fetch:times:)` or
 /// `sel!("fetch:times:")`. It is interned once.
 #[doc(alias = "@selector")]

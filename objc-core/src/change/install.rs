@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::error::MethodError;
 use crate::class::Class;
-use crate::class::imp::{Body, Imp, Needs, Original};
+use crate::class::imp::{Body, Imp, Needs, Original, Previous};
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
@@ -187,7 +187,7 @@ impl Locked {
         if let Body::Closure(_, original @ Original::Unbound) = &mut imp.body {
             let own = self[class].methods.get(&selector).and_then(|slot| slot.body.clone());
             if let Some(previous) = own.or_else(|| Imp::inherited(class, selector, imp.signature)) {
-                *original = Original::Bound(Arc::new(previous));
+                *original = Original::Bound(Previous(Some(Arc::new(previous))));
                 imp.needs = Needs::KindOf(class);
             }
         }

@@ -45,7 +45,22 @@ pub(crate) enum Original {
     Unused,
     /// The closure has not been installed yet.
     Unbound,
-    Bound(Arc<Imp>),
+    Bound(Previous),
+}
+
+/// The body that another has replaced. `None` only while it is being dropped.
+#[derive(Clone)]
+pub(crate) struct Previous(pub(crate) Option<Arc<Imp>>);
+
+/// Unlinks a long line of replaced bodies in a loop, where the derived drop would recurse.
+impl Drop for Previous {
+    fn drop(&mut self) {
+        while let Some(Imp { body: Body::Closure(_, Original::Bound(mut next)), .. }) =
+            self.0.take().and_then(Arc::into_inner)
+        {
+            self.0 = next.0.take();
+        }
+    }
 }
 
 /// What a body needs its receiver to be.

@@ -66,6 +66,13 @@ impl Object {
         super::heap::downcast(self)
     }
 
+    /// Whether this and `other` are the same object. It is no message.
+    #[doc(alias = "isEqual")]
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+
     /// This object as a class, if it is one.
     #[doc(alias = "object_isClass")]
     pub fn as_class(&self) -> Option<Class> {

@@ -183,6 +183,13 @@ impl<T: ObjcClass + Default> Default for Id<T> {
     }
 }
 
+/// Retains and upcasts in one step: `Id::from(&button)` where an `Id<View>` is wanted.
+impl<T: ?Sized, U: Includes<T> + ?Sized> From<&Id<T>> for Id<U> {
+    fn from(handle: &Id<T>) -> Self {
+        Id::upcast(handle.clone())
+    }
+}
+
 impl<T: ObjectType + ?Sized> AsRef<T> for Id<T> {
     fn as_ref(&self) -> &T {
         self

@@ -177,7 +177,7 @@ impl<'a> Call<'a> {
         let (imp, body) = match (next, self.body) {
             (Some(next), body) => (&self.interceptors[next].imp, body),
             (None, Some(imp @ Imp { body: Body::Closure(_, Original::Bound(original)), .. })) => {
-                (imp, Some(&**original))
+                (imp, original.0.as_deref())
             }
             (None, Some(imp)) => (imp, None),
             // SAFETY: as the caller promised.

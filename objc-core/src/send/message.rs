@@ -8,18 +8,22 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ptr;
 
-use super::error::SendError;
+use super::error::{ArgumentError, SendError};
 use super::fast::{OnError, Panic, Report, Target};
+use super::invocation::Invocation;
 use super::receiver::{Address, Destination, Nilable, Present};
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::traits::ObjectType;
-use crate::types::abi::{Arguments, Code, Kinds};
+use crate::types::abi::{Arguments, Code, Frame, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::{Key, signature};
 use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
+use crate::value::kept::KeptInvocation;
 
 /// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
 pub struct Entry<'o, F, R> {
@@ -28,6 +32,8 @@ pub struct Entry<'o, F, R> {
     /// The declaration, and its body as the optimiser can see it.
     own: Option<(&'static Declaration, Code)>,
     signature: PhantomData<(F, fn() -> R)>,
+    /// Invariant, because `R` may borrow for `'o` from whichever receiver the entry is used with.
+    lifetime: PhantomData<fn(&'o ()) -> &'o ()>,
 }
 
 impl<'o, F, R> Entry<'o, F, R> {
@@ -44,14 +50,20 @@ impl<'o, F, R> Entry<'o, F, R> {
             Some(body) => Some((declaration, body)),
             None => None,
         };
-        Self { receiver: receiver.as_object(), key: &declaration.key, own, signature: PhantomData }
+        Self {
+            receiver: receiver.as_object(),
+            key: &declaration.key,
+            own,
+            signature: PhantomData,
+            lifetime: PhantomData,
+        }
     }
 
     /// # Safety
     /// `F` and `R` are the key's types, with `'o` as the receiver's lifetime.
     #[inline(always)]
     pub unsafe fn written(receiver: &'o Object, key: &'static Key) -> Self {
-        Self { receiver, key, own: None, signature: PhantomData }
+        Self { receiver, key, own: None, signature: PhantomData, lifetime: PhantomData }
     }
 }
 
@@ -183,12 +195,16 @@ pub enum Name {
 }
 
 impl Name {
+    fn selector(self) -> Sel {
+        match self {
+            Self::Literal(name) => Sel::new(name),
+            Self::Interned(selector) => selector,
+        }
+    }
+
     #[cold]
     fn nil_error(self) -> SendError {
-        SendError::nil(match self {
-            Self::Literal(name) => Sel::intern(name),
-            Self::Interned(selector) => selector,
-        })
+        SendError::nil(self.selector())
     }
 }
 
@@ -265,6 +281,62 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
             None => Err(self.0.name.nil_error()),
         }
     }
+}
+
+impl<N, A: Arguments, R> Checked<'_, N, A, R> {
+    /// What `invocation!` does.
+    ///
+    /// # Errors
+    /// As [`Invocation::keep`].
+    pub fn keep<T>(self) -> Result<KeptInvocation, ArgumentError>
+    where
+        R: Is<T>,
+    {
+        let live = self.0.live.map(|(to, entry)| (to, entry.key));
+        // SAFETY: the entry's key has the types `A`.
+        unsafe { keep(live, self.0.name, self.1) }
+    }
+}
+
+impl<N, S: sealed::Selector, A: Arguments, P: Kinds> Unchecked<'_, N, S, A, (), P> {
+    /// What `invocation!` does.
+    ///
+    /// # Errors
+    /// As [`Invocation::keep`].
+    pub fn keep<T>(self) -> Result<KeptInvocation, ArgumentError>
+    where
+        (): Is<T>,
+    {
+        // SAFETY: `classify` built `P` from the types of `A`, one by one, and none is left.
+        unsafe {
+            keep(
+                self.0.live.map(|(to, selector)| (to, selector.0.key::<P, ()>())),
+                self.0.name,
+                self.1,
+            )
+        }
+    }
+}
+
+/// # Safety
+/// The key's parameters have the types `A`.
+unsafe fn keep<A: Arguments>(
+    live: Option<(Destination<'_>, &'static Key)>,
+    name: Name,
+    arguments: A,
+) -> Result<KeptInvocation, ArgumentError> {
+    let Some((to, key)) = live else { return Ok(KeptInvocation::new(name.selector())) };
+    let mut arguments = ManuallyDrop::new(arguments);
+    let pointers = arguments.pointers();
+    let mut invocation = Invocation::new(name.selector());
+    invocation.set_target(to.target().receiver);
+    // SAFETY: the arguments have the key's types, are given up, and outlast the invocation.
+    unsafe {
+        invocation
+            .arguments
+            .adopt(key.signature, Frame { arguments: pointers.as_ref(), result: ptr::null_mut() })
+    };
+    invocation.keep()
 }
 
 /// Holds a written result type to the declared one.

@@ -22,7 +22,7 @@ use crate::object::id::Id;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Key, Signature, signature};
-use crate::types::ty::{Owned, Written};
+use crate::types::ty::{Owned, Type, Written};
 
 const RESOLVER: &Signature = Signature::owned::<(Sel,), bool>();
 const HANDLER: &Signature = {
@@ -169,6 +169,8 @@ pub(super) fn forward_invocation(
     let fail = |cause| SendError::new(target, selector, cause);
     let _nested = Nested::enter().ok_or_else(|| fail(Cause::TooManyHops))?;
 
+    // With the wanted type, nothing that follows can free or reuse the room.
+    request.result.make_room(wanted.unwrap_or(Type::of::<()>()));
     // The handler's result goes straight to the sender's room, which is left alone meanwhile.
     let room = request.result.as_mut_ptr();
     // SAFETY: as above, and the invocation does not outlive this call.

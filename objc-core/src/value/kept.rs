@@ -14,7 +14,7 @@ use crate::types::selector::Sel;
 
 /// A message to send later, any number of times, from any thread.
 ///
-/// Get one from [`Invocation::keep`], or build one by hand. Each send gets clones of its arguments.
+/// Get one from [`invocation!`](crate::invocation) or [`Invocation::keep`], or build one by hand. Each send gets clones of its arguments.
 ///
 /// ```
 /// use objc_core::prelude::*;
@@ -46,6 +46,13 @@ impl KeptInvocation {
     #[must_use]
     pub fn with_target(self, target: impl Into<InvocationTarget<'static>>) -> Self {
         Self { target: target.into(), ..self }
+    }
+
+    /// Holds the target weakly, so that an object's own history does not keep it alive.
+    #[must_use]
+    pub fn weakly(self) -> Self {
+        let target = self.target.with(ObjectType::to_weak);
+        self.with_target(target)
     }
 
     /// Appends an argument of the type `T`.
