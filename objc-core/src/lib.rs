@@ -1,4 +1,54 @@
 //! The Objective-C object model as a safe, fast, pure-Rust library.
+//!
+//! It is a runtime of its own, not a binding to Apple's. Structs are classes and their methods are
+//! messages, so code that comes later can add methods, wrap them, or call them by name.
+//!
+//! ```
+//! use objc_core::prelude::*;
+//!
+//! #[objc_class]
+//! #[derive(Default)]
+//! struct Dog { base: Object } // The first field's type is the superclass.
+//!
+//! #[objc_methods]
+//! impl Dog {
+//!     pub fn sound(&self) -> String { "woof".into() }
+//! }
+//!
+//! #[objc_category(Tricks)] // From any crate.
+//! impl Dog {
+//!     pub fn speak(&self, times: usize) -> String { self.sound().repeat(times) }
+//! }
+//!
+//! let dog = Id::new(Dog::default());
+//! let guard = dog.intercept(sel!(sound), imp!(|_: &Dog| -> String { original!() + "!" }))?;
+//! assert_eq!(dog.speak(2), "woof!woof!");
+//! drop(guard);
+//! assert_eq!(dog.call_by_name("speak", &[1.into()])?, "woof".into());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! |-|-|
+//! | Declare | [`macro@objc_class`], [`macro@objc_methods`], [`macro@objc_category`], [`macro@objc_protocol`] |
+//! | Hold objects and state | [`Id`], [`Weak`], [`Ivar`], [`AssociatedKey`] |
+//! | Send | [`msg_send!`], [`try_msg_send!`], [`Object::perform`], [`Object::call_by_name`] |
+//! | Change methods | [`imp!`], [`Class::intercept`], [`Class::replace_method`], [`ClassBuilder`] |
+//! | Handle missing methods | [`Resolve`], [`Forward`], [`Proxy`], [`Invocation`] |
+//! | Read, set and watch keys | [`Object::value_for_key`], [`Object::observe`], [`Value`] |
+//! | Reflect | [`Class`], [`Method`], [`Property`], [`Protocol`], [`Hierarchy`] |
+//! | Start up | [`load`] |
+//!
+//! The search box also takes Objective-C names, such as `class_addMethod`.
+//!
+//! # Rules
+//!
+//! - Methods take `&self` and every class is `Send + Sync`, so what changes goes in an [`Ivar`].
+//! - A value becomes an object when [`Id::new`] takes it. Until then, messages to it fail.
+//! - A send is checked at compile time where the receiver's type declares the message, and otherwise
+//!   at run time, in release builds too.
 
 #![expect(clippy::manual_map, reason = "a closure on the fast path is a call in debug builds")]
 
