@@ -46,7 +46,7 @@ impl Editor {
         canvas.select(None);
 
         let grid = Id::new(Grid { base: Object::new(), step: 20 });
-        canvas.set_delegate(Some(Id::upcast(grid.clone())));
+        canvas.set_delegate(Some(Id::from(&grid)));
 
         let add_button = |title, fill, action| {
             let frame = Rect::new(6 + 65 * toolbar.children().len() as i32, 6, 60, 24);
@@ -59,7 +59,7 @@ impl Editor {
         add_button("Delete", "white", sel!(delete:));
         add_button("Shadow", "white", sel!(toggle_shadow:));
         for (title, fill) in [("Red", "tomato"), ("Gold", "gold")] {
-            add_button(title, fill, sel!(take_fill:)).set_target(Some(Id::upcast(canvas.clone())));
+            add_button(title, fill, sel!(take_fill:)).set_target(Some(Id::from(&canvas)));
         }
 
         // The path follows the selection: this hears of a new one, and of moves of the current one.

@@ -3,7 +3,6 @@
 use std::sync::{Barrier, mpsc};
 use std::thread;
 
-use objc_core::Interception;
 use objc_core::prelude::*;
 
 use crate::model::canvas::{Canvas, CanvasDelegate};
@@ -110,7 +109,7 @@ fn a_delegate_may_answer_the_other_optional_method_alone() {
 
     let (editor, shape) = editor_with_a_shape();
     let delegate = Id::new(LockGold::default());
-    editor.canvas.set_delegate(Some(Id::upcast(delegate.clone())));
+    editor.canvas.set_delegate(Some(Id::from(&delegate)));
 
     editor.drag(&shape, 3, 0);
     editor.press("Gold");

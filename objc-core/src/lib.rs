@@ -37,6 +37,7 @@
 //! | Send | [`msg_send!`], [`try_msg_send!`], [`Object::perform`], [`Object::call_by_name`] |
 //! | Change methods | [`imp!`], [`Class::intercept`], [`Class::replace_method`], [`ClassBuilder`] |
 //! | Handle missing methods | [`Resolve`], [`Forward`], [`Proxy`], [`Invocation`] |
+//! | Keep a message for later | [`invocation!`], [`KeptInvocation`] |
 //! | Read, set and watch keys | [`Object::value_for_key`], [`Object::observe`], [`Value`] |
 //! | Reflect | [`Class`], [`Method`], [`Property`], [`Protocol`], [`Hierarchy`] |
 //! | Start up | [`load`] |

@@ -42,26 +42,25 @@ impl Canvas {
 
     pub fn insert(&self, shape: &Shape, at: usize) {
         self.insert_child(shape, at);
-        msg_send![self.history.on_undo(self), remove: shape => ()];
+        self.history.on_undo(invocation![self, remove: shape]);
     }
 
     pub fn remove(&self, shape: &Shape) {
-        if self.selection() == Some(shape.to_id()) {
+        if self.selection().is_some_and(|selection| selection.is(shape)) {
             self.select(None);
         }
         if let Some(at) = self.remove_child(shape) {
-            msg_send![self.history.on_undo(self), insert: shape, at: at => ()];
+            self.history.on_undo(invocation![self, insert: shape, at: at]);
         }
     }
 
     pub fn place(&self, shape: &Shape, frame: Rect) {
-        msg_send![self.history.on_undo(self), place: shape, frame: shape.frame() => ()];
+        self.history.on_undo(invocation![self, place: shape, frame: shape.frame()]);
         shape.set_frame(frame);
     }
 
     pub fn paint(&self, shape: &Shape, fill: &'static str) {
-        let old = shape.fill();
-        msg_send![self.history.on_undo(self), paint: shape, fill: old; fn(&Shape, &'static str)];
+        self.history.on_undo(invocation![self, paint: shape, fill: shape.fill()]);
         shape.set_fill(fill);
     }
 }

@@ -21,7 +21,7 @@ impl Shape {
     pub fn toggle_shadow(&self, sender: &Button) {
         self.set_associated(&HAS_SHADOW, !self.has_shadow());
         if let Some(canvas) = self.enclosing::<Canvas>() {
-            msg_send![canvas.history.on_undo(self), toggle_shadow: sender => ()];
+            canvas.history.on_undo(invocation![self, toggle_shadow: sender]);
         }
     }
 

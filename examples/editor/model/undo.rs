@@ -1,5 +1,6 @@
-//! Undo by invocations: an edit sends its own inverse to a proxy, which keeps it for later.
+//! Undo by invocations: an edit writes down the message that reverses it.
 
+use objc_core::ArgumentError;
 use objc_core::prelude::*;
 
 #[objc_class]
@@ -21,12 +22,6 @@ enum Mode {
 
 #[objc_methods]
 impl History {
-    /// A stand-in for `target`. What is sent to it now is sent to `target` on undo.
-    pub fn on_undo(&self, target: &Object) -> Id<Object> {
-        let (history, target) = (self.to_id(), target.to_weak());
-        Id::upcast(Id::new(Recorder { base: Proxy::new(), history, target }))
-    }
-
     pub fn record(&self, inverse: KeptInvocation) {
         let stack = match self.mode.get() {
             Mode::Editing => {
@@ -49,25 +44,15 @@ impl History {
 }
 
 impl History {
+    /// Records an `invocation!`. Its target is held weakly, since it may own this history.
+    pub fn on_undo(&self, inverse: Result<KeptInvocation, ArgumentError>) {
+        self.record(inverse.expect("an edit's arguments can be kept").weakly());
+    }
+
     fn replay(&self, edit: Option<KeptInvocation>, mode: Mode) {
         let Some(edit) = edit else { return };
         self.mode.set(mode);
-        edit.invoke().expect("a recorded edit is a message that its target takes");
+        edit.invoke().expect("a target lives as long as its edits");
         self.mode.set(Mode::Editing);
-    }
-}
-
-#[objc_class]
-struct Recorder {
-    base: Proxy,
-    history: Id<History>,
-    /// Weak, since the target may own the history.
-    target: Weak<Object>,
-}
-
-impl Forward for Recorder {
-    fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
-        let inverse = invocation.keep().expect("an edit's arguments can be kept");
-        self.history.record(inverse.with_target(self.target.clone()));
     }
 }

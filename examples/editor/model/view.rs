@@ -39,8 +39,7 @@ impl View {
 
     /// Returns the place that `child` had, if it was one.
     pub fn remove_child(&self, child: &View) -> Option<usize> {
-        let child = child.to_id();
-        let at = self.children.with(|children| children.iter().position(|it| *it == child))?;
+        let at = self.children.with(|children| children.iter().position(|it| it.is(child)))?;
         self.children.update(|children| children.remove(at));
         child.set_parent(None);
         Some(at)
