@@ -136,6 +136,7 @@ macro_rules! imp {
 ///
 /// # Panics
 /// If there is nothing next in line and the message is not forwarded.
+#[doc(alias = "super")]
 #[macro_export]
 macro_rules! original {
     (@in_imp $original:ident $context:ident $($arguments:tt)*) => {

@@ -82,3 +82,6 @@ pub const fn adoption<P: ProtocolType + ?Sized>(
     }
     (P::PROTOCOL, None)
 }
+
+/// Compiles only if what `F` returns is a valid type for a receiver as short-lived as this one.
+pub fn returns_for_any_receiver<'r, F: Fn(&'r ()) -> R, R>(_: &'r ()) {}

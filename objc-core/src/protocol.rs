@@ -178,6 +178,7 @@ impl Class {
     }
 
     /// Whether this class or a superclass [adopts](Self::adopts) `protocol`.
+    #[doc(alias = "conformsToProtocol")]
     pub fn instances_conform_to(self, protocol: Protocol) -> bool {
         self.instance_side().ancestry().any(|class| class.adopts(protocol))
     }

@@ -190,18 +190,20 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         None => (quote!(#core::Class), quote!(#core::Class), Some(&types[0])),
     };
     let is_class = is_class.into_iter();
+    let signature = shape.signature(&core);
     let bind_original = (uses == Uses::Original).then(|| {
         let names = argument_names(parameters.len());
         quote! {
             let #original = #private::fixed::<#binder fn(#after_receiver) -> #result>(
-                |#context, #(#names),*| unsafe { #context.original((#(#names,)*)) },
+                |#context, #(#names),*| unsafe { #context.original(#signature, (#(#names,)*)) },
             );
         }
     });
 
     let (first, rest) = (&patterns[0], &patterns[1..]);
     let erased = parameters.iter().map(|ty| shape.erased(ty));
-    let (erased_result, signature) = (shape.erased(&shape.result), shape.signature(&core));
+    let (erased_result, check) =
+        (shape.erased(&shape.result), shape.receiver_check(&core).into_iter());
     let uses = match uses {
         Uses::Nothing => quote!(Nothing),
         Uses::Selector => quote!(Selector),
@@ -212,6 +214,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let abilities = quote!(const { &[#(#private::abilities!(#probed)),*] });
     Ok(quote!({
         #(#private::class_receiver::<#is_class>();)*
+        #(let _ = || #check;)*
         let mut #slot = ::core::option::Option::None;
         #private::expect::<dyn #binder ::core::ops::Fn(#receiver, #after_receiver) -> #result>(
             #slot.insert(move |#first, #context, #(#rest),*| {

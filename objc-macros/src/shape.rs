@@ -4,7 +4,8 @@
 //! each other. Everything else about a type is left to the compiler.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     BoundLifetimes, GenericArgument, GenericParam, Lifetime, PathArguments, ReturnType, Type,
@@ -12,7 +13,7 @@ use syn::{
 };
 
 use crate::errors::Errors;
-use crate::paths::Core;
+use crate::paths::{Core, generated, local};
 
 /// Mirrors `objc_core::limits::MAX_ARGUMENTS`.
 pub(crate) const MAX_ARGUMENTS: usize = 32;
@@ -172,6 +173,24 @@ impl Shape {
         let whole =
             quote!(for<#receiver, #(#others),*> fn(&#receiver (), #(#parameters),*) -> #output);
         quote!(#private::linked_signature::<#kinds, #result, #whole>())
+    }
+
+    /// A statement that compiles only if the result's type is valid for a short-lived receiver.
+    ///
+    /// A type such as `&'static &'a ()` lets the body assume that `'a` is `'static`, and a sender
+    /// that discards the result never proves that. Linked lifetimes take an exact signature, whose
+    /// sender does.
+    pub(crate) fn receiver_check(&self, core: &Core) -> Option<TokenStream> {
+        let (private, (receiver, _, result), short) =
+            (core.private(), self.explicit(), local("receiver"));
+        let is_unit = matches!(bare(&result), Type::Tuple(tuple) if tuple.elems.is_empty());
+        let call = quote_spanned!(generated(result.span())=> (&#short));
+        (!is_unit && !self.is_linked()).then(|| {
+            quote!({
+                let #short = ();
+                #private::returns_for_any_receiver::<for<#receiver> fn(&#receiver ()) -> #result, _> #call;
+            })
+        })
     }
 
     /// The type of the typed entry, in a function whose elision gives the result its lifetimes.

@@ -82,6 +82,7 @@ impl ClassBuilder {
     ///
     /// # Errors
     /// As [`Class::add_method`].
+    #[doc(alias = "class_addMethod")]
     pub fn add_method(&mut self, selector: Sel, imp: Imp) -> Result<&mut Self, MethodError> {
         self.add(self.superclass, selector, imp)
     }
@@ -104,6 +105,7 @@ impl ClassBuilder {
     }
 
     /// Declares that the class conforms to `protocol`.
+    #[doc(alias = "class_addProtocol")]
     pub fn add_protocol(&mut self, protocol: Protocol) -> &mut Self {
         self.protocols.push(protocol);
         self

@@ -56,29 +56,35 @@ use sealed::Recipient;
 
 /// A closure's hidden parameter. `'c` is the call's, and `'o` the receiver's.
 #[derive(Clone, Copy)]
-pub struct Context<'c, 'o>(Option<&'c Call<'c>>, PhantomData<&'o ()>);
+pub struct Context<'c, 'o> {
+    /// The call, and the closure's signature.
+    call: Option<(&'c Call<'c>, &'static Signature)>,
+    receiver: PhantomData<&'o ()>,
+}
 
 impl<'c> Context<'c, '_> {
     #[inline(always)]
-    fn call(self) -> &'c Call<'c> {
-        self.0.expect("`imp!` saw that the closure uses its context")
+    fn call(self) -> (&'c Call<'c>, &'static Signature) {
+        self.call.expect("`imp!` saw that the closure uses its context")
     }
 
     /// What `current_selector!` does.
     #[inline]
     pub fn selector(self) -> Sel {
-        self.call().selector()
+        self.call().0.selector()
     }
 
     /// What `original!` does.
     ///
     /// # Safety
-    /// `A` and `R` are the types of the closure's signature.
+    /// `A` and `R` are the types of `signature`.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn original<A: Arguments, R>(self, arguments: A) -> R {
-        // SAFETY: as the caller promised.
-        unsafe { self.call().original(arguments) }
+    pub unsafe fn original<A: Arguments, R>(self, signature: &Signature, arguments: A) -> R {
+        let (call, own) = self.call();
+        assert!(own == signature, "`original!` belongs to another `imp!`");
+        // SAFETY: as the caller promised, and that is the running closure's signature.
+        unsafe { call.original(arguments) }
     }
 }
 
@@ -101,7 +107,7 @@ pub fn expect<S: ?Sized + 'static>(_: &mut S) {}
 #[inline(always)]
 pub fn class_receiver<T: sealed::IsClass>() {}
 
-struct Typed<F, T, A, R>(F, PhantomData<fn(T, A) -> R>);
+struct Typed<F, T, A, R>(F, &'static Signature, PhantomData<fn(T, A) -> R>);
 
 impl<F, T, A, R> Closure for Typed<F, T, A, R>
 where
@@ -114,7 +120,8 @@ where
         // The closure cannot tell that the lifetimes are not `'static`, and so keeps nothing.
         unsafe {
             let receiver = mem::transmute_copy::<_, T>(&whole(call.receiver()));
-            let context = Context(Some(&*ptr::from_ref(call).cast::<Call<'static>>()), PhantomData);
+            let call = Some((&*ptr::from_ref(call).cast::<Call<'static>>(), self.1));
+            let context = Context { call, receiver: PhantomData };
             frame.serve(|arguments| self.0.call(receiver, context, arguments));
         }
     }
@@ -131,7 +138,7 @@ where
         // The caller vouches for the receiver.
         let (closure, receiver) =
             unsafe { (NonNull::<F>::dangling().as_ref(), mem::transmute_copy(&receiver)) };
-        closure.call(receiver, Context(None, PhantomData), arguments)
+        closure.call(receiver, Context { call: None, receiver: PhantomData }, arguments)
     }
 }
 
@@ -169,7 +176,7 @@ where
         None => {
             let original =
                 if uses == Uses::Original { Original::Unbound } else { Original::Unused };
-            Body::Closure(Arc::new(Typed::<F, T, A, R>(closure, PhantomData)), original)
+            Body::Closure(Arc::new(Typed::<F, T, A, R>(closure, signature, PhantomData)), original)
         }
     };
     Imp { signature, needs, body, origin: Origin::Runtime }

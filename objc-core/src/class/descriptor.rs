@@ -92,6 +92,7 @@ impl ClassDescriptor {
 }
 
 /// A field of a class, other than `base`.
+#[doc(alias = "Ivar")]
 pub struct Field {
     about: About,
     type_name: fn() -> &'static str,
@@ -125,6 +126,7 @@ impl fmt::Debug for Field {
 }
 
 /// A method as it was written in the source.
+#[doc(alias = "objc_method_description")]
 pub struct Declaration {
     pub(crate) key: Key,
     /// `None` for a `#[dynamic]` method, and for one in a protocol.

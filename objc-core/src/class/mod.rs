@@ -78,6 +78,7 @@ impl Class {
     /// # Panics
     /// If [start-up](crate::load) found errors, or the `#[initialize]` of this class or of a
     /// superclass panicked.
+    #[doc(alias = "class")]
     #[inline]
     #[track_caller]
     pub fn of<T: ObjcClass>() -> Self {

@@ -227,7 +227,18 @@ impl Request<'_, '_, '_> {
 
     #[cold]
     fn mismatch(&self, target: Target<'_>, declared: &'static Signature) -> SendError {
-        let arguments = self.arguments.iter().map(Argument::ty).collect();
+        // An object that fits is shown as declared, so that it does not look like the mistake.
+        let shown = |(index, argument): (usize, &Argument<'_>)| {
+            let parameter = declared.parameters().get(index).copied();
+            let fits = |parameter: &&'static Type| {
+                let handle = parameter.handle().filter(|handle| handle.tests_class_only());
+                handle.zip(argument.object()).is_some_and(|(handle, object)| {
+                    check_object(object, parameter, handle, None).is_ok()
+                })
+            };
+            parameter.filter(fits).unwrap_or(argument.ty())
+        };
+        let arguments = self.arguments.iter().enumerate().map(shown).collect();
         SendError::new(
             target,
             self.selector,

@@ -29,6 +29,21 @@ use crate::types::signature::{Key, Signature};
 pub(crate) static OWN_INTERCEPTORS: AttachmentKey<List<(Sel, Protected<Vec<Interceptor>>)>> =
     AttachmentKey::new();
 
+#[inline]
+fn own_interceptors<'o, 'p>(
+    object: &'o Object,
+    selector: Sel,
+    pin: &'p mut Pin<'o, Vec<Interceptor>>,
+) -> Option<&'p [Interceptor]> {
+    let (_, own) = object.attachment(&OWN_INTERCEPTORS)?.iter().find(|it| it.0 == selector)?;
+    own.read(pin).map(Vec::as_slice)
+}
+
+/// The key of the newest interception that `object` has of its own for `selector`.
+pub(super) fn own_key(object: &Object, selector: Sel) -> Option<&'static Key> {
+    Some(selector.key(own_interceptors(object, selector, &mut Pin::new())?.last()?.imp.signature))
+}
+
 /// A body that is called by frame.
 pub(crate) trait Closure: Send + Sync {
     /// # Safety
@@ -70,11 +85,8 @@ impl Chain {
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
         let mut pin = Pin::new();
-        let interceptors = self.interceptors.as_deref().or_else(|| {
-            let (_, own) =
-                receiver.attachment(&OWN_INTERCEPTORS)?.iter().find(|it| it.0 == self.selector)?;
-            own.read(&mut pin).map(Vec::as_slice)
-        });
+        let interceptors = (self.interceptors.as_deref())
+            .or_else(|| own_interceptors(receiver, self.selector, &mut pin));
         let sending = Sending {
             receiver,
             selector: sent.unwrap_or(self.selector),

@@ -5,6 +5,7 @@ use std::ptr;
 
 use super::argument::{Argument, ArgumentList};
 use super::cache::{Callee, ChainPin, Route};
+use super::chain::own_key;
 use super::error::{Cause, SendError};
 use super::fast::Target;
 use super::miss;
@@ -292,8 +293,12 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     #[inline]
     unsafe fn call_method(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let (selector, sent) = (self.selector, Some(self.sent));
+        // An object's own interception answers even where its class has no method.
+        let mut own = (target.isa.mode == Mode::Watched)
+            .then(|| own_key(target.receiver, selector))
+            .flatten();
         loop {
-            let Some(key) = target.isa.resolve(selector) else {
+            let Some(key) = own.take().or_else(|| target.isa.resolve(selector)) else {
                 return target.ready(selector).err().map(Err);
             };
             // SAFETY: the callee was found for this target and key, and the caller vouches for `'t`.

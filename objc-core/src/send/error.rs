@@ -16,6 +16,7 @@ use crate::types::ty::Type;
 /// A message could not be delivered, or its result could not be returned.
 ///
 /// It records the facts and builds its text only when shown, so failing is cheap.
+#[doc(alias = "NSInvalidArgumentException")]
 #[derive(Clone, thiserror::Error)]
 pub struct SendError(Box<Failure>);
 

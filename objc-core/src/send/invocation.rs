@@ -114,6 +114,7 @@ impl<T: Into<Self>> From<Option<T>> for InvocationTarget<'_> {
 
 impl<'a> Invocation<'a> {
     /// An invocation with no target and no arguments, which takes whatever result it gets.
+    #[doc(alias = "invocationWithMethodSignature")]
     #[inline]
     pub fn new(selector: Sel) -> Self {
         Self::with(InvocationTarget::Nil, selector, Argument::vacant(Type::of::<()>()), None, None)
@@ -156,6 +157,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// Sets the target, held as strongly as `target` holds it.
+    #[doc(alias = "setTarget")]
     pub fn set_target(&mut self, target: impl Into<InvocationTarget<'a>>) {
         self.target = target.into();
     }
@@ -167,6 +169,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// Sets the selector. The arguments are checked against its method when it is invoked.
+    #[doc(alias = "setSelector")]
     pub fn set_selector(&mut self, selector: Sel) {
         (self.selector, self.key) = (selector, None);
     }
@@ -265,6 +268,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// The type that the sender of a forwarded message wants back.
+    #[doc(alias = "methodReturnType")]
     pub fn result_type(&self) -> Option<&'static Type> {
         self.wanted
     }

@@ -100,6 +100,7 @@ impl Imp {
     ///
     /// # Errors
     /// If the receiver is not of the class that the body needs, or the types do not match.
+    #[doc(alias = "method_invoke")]
     pub fn call<R: 'static>(
         &self,
         receiver: &Object,

@@ -9,6 +9,7 @@ use crate::{
 };
 
 /// A key or key path could not be read, set or observed.
+#[doc(alias = "NSUndefinedKeyException")]
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum KeyError {

@@ -13,6 +13,7 @@ pub struct Key<C, T> {
 /// The typed [`Key`] of a property: `key!(Player.health)`.
 ///
 /// The getter may be inherited or come from a category, and must be visible here.
+#[doc(alias = "keyPath")]
 #[macro_export]
 macro_rules! key {
     ($($class:ident)::+ . $getter:ident) => {

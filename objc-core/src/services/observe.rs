@@ -21,6 +21,7 @@ use crate::{
 static KEPT: AttachmentKey<Ivar<Vec<Observation>>> = AttachmentKey::new();
 
 /// What an observer is told.
+#[doc(alias = "observeValueForKeyPath")]
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Change<'a, T> {
@@ -35,6 +36,7 @@ pub struct Change<'a, T> {
 }
 
 /// Ends an observer when dropped. It does not keep the object alive, and either may go first.
+#[doc(alias = "removeObserver:forKeyPath:")]
 #[must_use = "the observer ends when its guard is dropped; call `forever` to keep it"]
 pub struct Observation(Arc<Sources>);
 

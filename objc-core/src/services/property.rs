@@ -4,6 +4,7 @@ use super::coding::setter;
 use crate::{Class, Declaration, Type};
 
 /// A getter that is marked `#[property]`, and its setter if it has one.
+#[doc(alias = "objc_property_t")]
 #[derive(Clone, Copy, Debug)]
 pub struct Property {
     getter: &'static Declaration,
@@ -18,6 +19,7 @@ impl Property {
     }
 
     /// The type that the getter returns.
+    #[doc(alias = "property_getAttributes")]
     pub fn ty(&self) -> &'static Type {
         self.getter.signature().result()
     }

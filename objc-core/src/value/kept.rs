@@ -122,6 +122,7 @@ impl Invocation<'_> {
     ///
     /// # Errors
     /// If an argument is a `&mut`, cannot be cloned or sent to another thread, or has been used up.
+    #[doc(alias = "retainArguments")]
     pub fn keep(&self) -> Result<KeptInvocation, ArgumentError> {
         let keep = |(index, argument): (usize, &Argument<'_>)| {
             let kept = match argument.object() {

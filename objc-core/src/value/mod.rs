@@ -30,6 +30,7 @@ use crate::types::ty::{Type, without_paths};
 /// assert_eq!(Value::new((1, 'x')).to::<(i32, char)>()?, (1, 'x'));
 /// # Ok::<(), objc_core::ValueError>(())
 /// ```
+#[doc(alias("NSValue", "NSNumber"))]
 #[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Value {

@@ -72,12 +72,14 @@ impl Block {
             quote!(#cfgs &#name)
         });
         let hooks = self.members.iter().filter_map(|member| self.hook(core, home, member));
+        let receiver_checks = glue::receiver_checks(core, self.messages());
         let abilities = glue::abilities(core, self.messages());
         let (protocol, adoption) = self.adoption(core);
         let source = attrs::source(core, class.span());
         quote! {
             #(#statics)*
             #adoption
+            #receiver_checks
             const __BLOCK: #private::BlockParts = #private::BlockParts {
                 class: <#class as #core::ObjcClass>::DESCRIPTOR,
                 category: #category,

@@ -7,6 +7,8 @@
 //! | entry | A hidden method, named after the selector, by which `msg_send!` finds the types. |
 //! | declaration | The constant that start-up registers and reflection shows. |
 
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -323,4 +325,17 @@ pub(crate) fn abilities<'a>(
         }
     }
     quote!(&[#items])
+}
+
+/// A function that compiles only if each message's result suits any receiver.
+pub(super) fn receiver_checks<'a>(
+    core: &Core,
+    messages: impl Iterator<Item = &'a Message>,
+) -> TokenStream {
+    let mut seen = HashSet::new();
+    let checks = messages.filter_map(|message| {
+        let (cfgs, check) = (message.cfgs(), message.shape.receiver_check(core)?);
+        Some(quote!(#cfgs #check)).filter(|check| seen.insert(check.to_string()))
+    });
+    quote!(fn __any_receiver() { #(#checks)* })
 }
