@@ -1,0 +1,133 @@
+//! Random programs. In each choice the simplest case comes first, which is where shrinking leads.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::{array, option};
+
+use crate::program::{
+    Body, COMPILED, ClassRef, Receiver, Resolver, SELECTORS, Scope, Selector, Side, Step, Via,
+};
+
+/// About as many classes, and as many objects, as a program gets to have.
+const POPULATION: usize = 10;
+
+/// Some classes and objects, then changes and sends in any order.
+pub fn program() -> impl Strategy<Value = Vec<Step>> {
+    let body = body(step(plain_body())).boxed();
+    let setup = prop_oneof![2 => define(body.clone()), 1 => set_initializer(step(plain_body()))];
+    let step = step(body.clone());
+    let steps = prop_oneof![
+        30 => step.clone().prop_map(|step| vec![step]),
+        8 => sweep(),
+        1 => set_initializer(step.clone()).prop_map(|step| vec![step]),
+        1 => (vec(step, 0..3), sweep())
+            .prop_map(|(steps, sweep)| vec![Step::Elsewhere([steps, sweep].concat())]),
+    ];
+    (vec(setup, 0..8), vec(class().prop_map(Step::New), 0..6), vec(steps, 0..80))
+        .prop_map(|(setup, objects, steps)| [setup, objects, steps.concat()].concat())
+}
+
+/// One message to many receivers, which warms their caches and shows up any that are stale.
+fn sweep() -> impl Strategy<Value = Vec<Step>> {
+    (selector(), via(), side_is_meta(), 1..=POPULATION).prop_map(|(selector, via, meta, count)| {
+        let receiver = if meta { Receiver::Class } else { Receiver::Object };
+        (0..count).map(|index| Step::Send(receiver(index), selector, via)).collect()
+    })
+}
+
+fn step(body: BoxedStrategy<Body>) -> BoxedStrategy<Step> {
+    let method = || (side(), selector(), body.clone());
+    let scope = prop_oneof![
+        side().prop_map(Scope::Class),
+        side().prop_map(Scope::Thread),
+        receiver().prop_map(Scope::Object),
+    ];
+    let resolver = (vec(selector(), 0..5), body.clone(), any::<[bool; 2]>()).prop_map(
+        |(selectors, body, [to_owner, answer])| Resolver { selectors, body, to_owner, answer },
+    );
+    prop_oneof![
+        12 => (receiver(), selector(), via()).prop_map(|(to, sel, via)| Step::Send(to, sel, via)),
+        4 => (receiver(), selector()).prop_map(|(to, sel)| Step::RespondsTo(to, sel)),
+        3 => class().prop_map(Step::New),
+        1 => define(body.clone()),
+        4 => (0..POPULATION, class()).prop_map(|(object, class)| Step::SetClass(object, class)),
+        4 => method().prop_map(|(side, sel, body)| Step::Add(side, sel, body)),
+        5 => method().prop_map(|(side, sel, body)| Step::Replace(side, sel, body)),
+        6 => (side(), selector()).prop_map(|(side, sel)| Step::Remove(side, sel)),
+        2 => (0..POPULATION).prop_map(Step::Restore),
+        4 => (side(), selector(), selector()).prop_map(|(side, a, b)| Step::Exchange(side, a, b)),
+        2 => array::uniform2((side(), selector())).prop_map(Step::ExchangeAcross),
+        7 => (scope, selector(), body.clone())
+            .prop_map(|(scope, sel, body)| Step::Intercept(scope, sel, body)),
+        4 => (0..POPULATION).prop_map(Step::DropGuard),
+        2 => (side(), resolver).prop_map(|(side, resolver)| Step::SetResolver(side, resolver)),
+        2 => (side(), receiver()).prop_map(|(side, target)| Step::SetTarget(side, target)),
+        1 => (side(), option::of(receiver())).prop_map(|(side, to)| Step::SetHandler(side, to)),
+    ]
+    .boxed()
+}
+
+fn define(body: BoxedStrategy<Body>) -> impl Strategy<Value = Step> {
+    (class(), vec((side_is_meta(), selector(), body), 0..4))
+        .prop_map(|(superclass, methods)| Step::Define(superclass, methods))
+}
+
+fn set_initializer(step: BoxedStrategy<Step>) -> impl Strategy<Value = Step> {
+    let own = side_is_meta().prop_map(|meta| Side { class: ClassRef::Own, meta });
+    let step = prop_oneof![
+        class().prop_map(Step::New),
+        (own, selector(), plain_body()).prop_map(|(side, sel, body)| Step::Add(side, sel, body)),
+        step,
+    ];
+    (class(), id(), option::weighted(0.8, step.prop_map(Box::new)))
+        .prop_map(|(class, id, step)| Step::SetInitializer(class, id, step))
+}
+
+fn body(step: BoxedStrategy<Step>) -> impl Strategy<Value = Body> {
+    (plain_body(), option::weighted(0.3, step.prop_map(Box::new)))
+        .prop_map(|(body, step)| Body { step, ..body })
+}
+
+fn plain_body() -> BoxedStrategy<Body> {
+    (id(), any::<bool>()).prop_map(|(id, original)| Body { id, step: None, original }).boxed()
+}
+
+/// Shrinking would make all bodies look alike, and so hide which of them ran.
+fn id() -> impl Strategy<Value = u32> {
+    (100..1000u32).no_shrink()
+}
+
+/// The selectors that the compiled classes override come up most.
+fn selector() -> impl Strategy<Value = Selector> {
+    prop_oneof![1 => 0..2usize, 2 => 0..SELECTORS.len()]
+}
+
+fn class() -> impl Strategy<Value = ClassRef> {
+    prop_oneof![
+        8 => (0..POPULATION).prop_map(ClassRef::Nth),
+        2 => (1..COMPILED.len()).prop_map(ClassRef::Nth),
+        1 => Just(ClassRef::Own),
+    ]
+}
+
+fn side_is_meta() -> impl Strategy<Value = bool> {
+    proptest::bool::weighted(0.3)
+}
+
+fn side() -> impl Strategy<Value = Side> {
+    (class(), side_is_meta()).prop_map(|(class, meta)| Side { class, meta })
+}
+
+fn receiver() -> impl Strategy<Value = Receiver> {
+    prop_oneof![
+        5 => (0..POPULATION).prop_map(Receiver::Object),
+        2 => (0..POPULATION).prop_map(Receiver::Class),
+        1 => Just(Receiver::This),
+    ]
+}
+
+fn via() -> impl Strategy<Value = Via> {
+    use Via::*;
+    select(&[Typed, TypedAsBase, Untyped, Computed, Perform, PerformWith, Invocation, Discarded])
+}
