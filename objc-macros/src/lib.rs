@@ -7,6 +7,7 @@ mod attrs;
 mod block;
 mod class;
 mod errors;
+mod fingerprint;
 #[cfg(test)]
 mod fuzz;
 mod imp;
@@ -65,4 +66,10 @@ pub fn sel(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn imp(input: TokenStream) -> TokenStream {
     errors::expression(imp::expand(input.into())).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn fingerprint(input: TokenStream) -> TokenStream {
+    errors::expression(fingerprint::expand(input.into())).into()
 }
