@@ -82,6 +82,10 @@ mod value;
 pub mod __private;
 mod services;
 
+#[cfg(feature = "bundles")]
+#[doc(hidden)]
+pub use crate::change::bundle::manifest as __bundle;
+
 pub mod limits;
 mod macros;
 
@@ -89,6 +93,8 @@ pub use objc_core_macros::{objc_category, objc_class, objc_methods, objc_protoco
 
 pub use crate::change::around::{Around, Proceeded};
 pub use crate::change::builder::{ClassBuilder, IvarKey};
+#[cfg(feature = "bundles")]
+pub use crate::change::bundle::{Bundle, BundleError, BundleErrorKind};
 pub use crate::change::error::MethodError;
 pub use crate::change::intercept::Interception;
 pub use crate::change::method::Method;

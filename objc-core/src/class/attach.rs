@@ -2,7 +2,11 @@
 //!
 //! A batch is sorted, staged beside the runtime's tables, [checked](super::conflicts), and only
 //! then committed. No user code runs here.
+//!
+//! A rebuilt bundle describes its classes again, and their types have the ids that they had. So such
+//! a description stands for the class that is there, and its methods replace that class's.
 
+use std::any::TypeId;
 use std::ptr;
 use std::sync::Arc;
 
@@ -38,6 +42,13 @@ struct Sorted {
     protocols: Vec<Protocol>,
 }
 
+/// The compiled classes of the batches before this one.
+#[derive(Default)]
+struct Earlier {
+    by_type: HashMap<TypeId, Class>,
+    by_path: HashMap<&'static str, Class>,
+}
+
 /// What a batch would add.
 #[derive(Default)]
 pub(super) struct Staged {
@@ -60,10 +71,11 @@ pub(super) fn attach(batch: &[&'static Registration]) -> Result<Vec<Load>, LoadE
     }
 
     let mut runtime = runtime::lock();
+    let earlier = Earlier::new(&runtime);
     for &descriptor in &sorted.classes {
         let blocks =
             sorted.own_blocks.get(&ptr::from_ref(descriptor)).map_or(&[][..], Vec::as_slice);
-        staged.add_class(&mut runtime, descriptor, blocks);
+        staged.add_class(&mut runtime, descriptor, blocks, earlier.find(descriptor));
     }
     for &(category, block) in &sorted.categories {
         if let Some(class) = staged.class(block.class, category.about().source) {
@@ -110,6 +122,22 @@ impl Sorted {
     }
 }
 
+impl Earlier {
+    fn new(runtime: &Runtime) -> Self {
+        let mut earlier = Self::default();
+        for class in runtime.classes().filter(|class| class.about().is_some()) {
+            earlier.by_type.insert(class.0.compiled.id, class);
+            earlier.by_path.insert(class.path(), class);
+        }
+        earlier
+    }
+
+    /// The class that `descriptor` defines again, rightly or not.
+    fn find(&self, descriptor: &ClassDescriptor) -> Option<Class> {
+        self.by_type.get(&descriptor.id).or(self.by_path.get(descriptor.parts.path)).copied()
+    }
+}
+
 impl Staged {
     /// The class that something declared at `source` builds on.
     fn class(&mut self, descriptor: &'static ClassDescriptor, source: Source) -> Option<Class> {
@@ -126,17 +154,22 @@ impl Staged {
         runtime: &mut Runtime,
         descriptor: &'static ClassDescriptor,
         blocks: &[&'static BlockParts],
+        earlier: Option<Class>,
     ) {
         let parts = &descriptor.parts;
         let superclass = match parts.superclass.map(|it| self.class(it, parts.about.source)) {
             Some(None) => return,
             superclass => superclass.flatten(),
         };
-        let inherited = superclass.and_then(|class| class.isa().blueprint);
-        let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
-        let (name, path) = (parts.about.name, parts.path);
-        let class =
-            runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint });
+        let class = if let Some(class) = earlier {
+            self.problems.extend(conflicts::changed_class(class, descriptor, superclass));
+            class
+        } else {
+            let inherited = superclass.and_then(|class| class.isa().blueprint);
+            let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
+            let (name, path) = (parts.about.name, parts.path);
+            runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint })
+        };
         self.classes.insert(descriptor, class);
 
         let hooks = parts.hooks.into_iter().flatten().flat_map(|declare| &*declare().leak());
@@ -180,6 +213,9 @@ impl Staged {
     }
 
     fn commit(self, runtime: &mut Locked, sorted: &Sorted) -> Vec<Load> {
+        // A rebuilt bundle's protocols take over the names of those that it had.
+        let place = |protocol: &Protocol| (protocol.name(), protocol.about().source.file);
+        runtime.protocols.retain(|old| sorted.protocols.iter().all(|new| place(new) != place(old)));
         for &protocol in &sorted.protocols {
             protocol.register(runtime);
         }
@@ -220,8 +256,10 @@ impl Staged {
         for &descriptor in &sorted.classes {
             let class = self.classes[&ptr::from_ref(descriptor)];
             descriptor.class.get_or_init(|| class);
-            descriptor.handles.iter().for_each(|handle| handle.register());
-            runtime.register(class);
+            if !runtime[class].registered {
+                descriptor.handles.iter().for_each(|handle| handle.register());
+                runtime.register(class);
+            }
         }
         runtime.refresh_together(&changed);
         loads

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Class;
 use super::attach::Staged;
-use super::descriptor::{About, Category, Declaration, Hook};
+use super::descriptor::{About, Category, ClassDescriptor, Declaration, Field, Hook};
 use super::imp::Origin;
 use super::methods::Slot;
 use super::runtime::Runtime;
@@ -42,6 +42,33 @@ pub(super) fn redefinition(
     let label = class.label(new.selector_name());
     let (here, there) = (new.about().source, place(old));
     Some(format!("{here}: {label} is already defined ({there}); remove one, or make it a category"))
+}
+
+/// What keeps `new`, from a later batch, from standing for `class` and its live objects.
+pub(super) fn changed_class(
+    class: Class,
+    new: &ClassDescriptor,
+    superclass: Option<Class>,
+) -> Option<String> {
+    let old = class.0.compiled;
+    let field = |field: &Field| (field.about().name, field.type_name(), field.offset);
+    let difference = if new.id != old.id {
+        "from another version or configuration of its crate"
+    } else if superclass != class.superclass() {
+        "with another superclass"
+    } else if new.layout != old.layout
+        || !new.parts.fields.iter().map(field).eq(old.parts.fields.iter().map(field))
+    {
+        "with other fields"
+    } else if new.parts.has_drop != old.parts.has_drop {
+        if old.parts.has_drop { "with a `Drop`" } else { "with no `Drop`" }
+    } else {
+        return None;
+    };
+    Some(format!(
+        "{}: `{}` is already attached, {difference}; restart the program, or rename the class",
+        new.parts.about.source, new.parts.path,
+    ))
 }
 
 fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option<String> {

@@ -4,7 +4,8 @@
 //! them are `unsafe`.
 #![allow(unsafe_code)]
 
-use std::any::type_name;
+use std::alloc::Layout;
+use std::any::{TypeId, type_name};
 use std::sync::OnceLock;
 use std::{fmt, ptr};
 
@@ -64,6 +65,8 @@ pub struct ClassParts {
 /// One `#[objc_class]`.
 pub struct ClassDescriptor {
     pub(crate) parts: ClassParts,
+    pub(super) id: TypeId,
+    pub(super) layout: Layout,
     pub(super) shape: Shape,
     /// Drops a whole value. Set where the struct implements `Drop`, and so cannot be taken apart.
     pub(super) drop: Option<DropFn>,
@@ -76,6 +79,8 @@ impl ClassDescriptor {
     /// `parts` describes `T` truly, and the result is stored as `T::DESCRIPTOR`.
     pub const unsafe fn new<T: ObjcClass>(parts: ClassParts) -> Self {
         Self {
+            id: TypeId::of::<T>(),
+            layout: Layout::new::<T>(),
             shape: Shape::of::<T>(),
             drop: if parts.has_drop { drop_fn::<T>() } else { None },
             handles: const { &HandleType::of_class::<T>() },
@@ -88,6 +93,12 @@ impl ClassDescriptor {
     #[inline(always)]
     pub(crate) fn attached(&self) -> Option<Class> {
         self.class.get().copied()
+    }
+
+    /// Whether both describe one type. A rebuilt bundle has descriptors of its own for its classes.
+    #[inline(always)]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        ptr::eq(self, other) || self.attached().is_some_and(|class| other.attached() == Some(class))
     }
 }
 

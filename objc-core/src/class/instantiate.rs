@@ -1,7 +1,5 @@
 //! Making objects of a class that is known only at run time.
 
-use std::ptr;
-
 use super::Class;
 use super::descriptor::ClassDescriptor;
 use super::error::ClassError;
@@ -35,7 +33,7 @@ impl Class {
         if self.is_metaclass() {
             return Err(ClassError::Metaclass(self));
         }
-        if !ptr::eq(self.0.compiled, compiled) {
+        if !self.0.compiled.is(compiled) {
             let (expected, found) = (self.0.compiled.parts.about.name, compiled.parts.about.name);
             return Err(ClassError::Layout { class: self, expected, found });
         }

@@ -2,9 +2,18 @@
 //!
 //! Attaching runs no user code, so a plain `OnceLock` guards it. The loads run behind a [`Gate`]
 //! that stands before every class's, so other threads wait for them and the loading thread does not.
+//!
+//! A bundle is a later batch, and shuts that gate again for as long as its loads take:
+//!
+//! 1. `LOADS_DUE` is set before a batch can be found, and cleared when no load is left.
+//! 2. After start-up, it is set only while some thread holds `LOADING`. Whoever sees it set waits
+//!    for that claim, or passes early if waiting would never end.
+//! 3. A class that is initialized already has no gate left to pass, so its users never wait.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use parking_lot::Mutex;
 
@@ -21,6 +30,7 @@ static FIRST_LOADS: OnceLock<Result<(), LoadError>> = OnceLock::new();
 /// The loads that have yet to run, and the claim of the thread that runs them.
 static PENDING: Mutex<VecDeque<Load>> = Mutex::new(VecDeque::new());
 static LOADING: Claim = Claim::new();
+static LOADS_DUE: AtomicBool = AtomicBool::new(false);
 
 /// Starts the runtime, if nothing has yet.
 ///
@@ -48,8 +58,9 @@ pub(crate) fn attach_linked() -> &'static Result<(), LoadError> {
     })
 }
 
-/// Attaches a batch, whole or not at all, and leaves its loads for [`run_loads`].
+/// Attaches a batch, whole or not at all, and leaves its loads for [`load_after`].
 pub(crate) fn attach_and_queue(batch: Vec<&'static Registration>) -> Result<(), LoadError> {
+    LOADS_DUE.store(true, Release);
     let loads = attach::attach(&batch)?;
     PENDING.lock().extend(loads);
     Ok(())
@@ -57,17 +68,19 @@ pub(crate) fn attach_and_queue(batch: Vec<&'static Registration>) -> Result<(), 
 
 #[inline]
 pub(crate) fn start() -> Result<Passage, LoadError> {
-    if STARTED.is_open() { Ok(Passage::Open) } else { start_slowly() }
+    if STARTED.is_open() && !LOADS_DUE.load(Acquire) { Ok(Passage::Open) } else { start_slowly() }
 }
 
 #[cold]
 fn start_slowly() -> Result<Passage, LoadError> {
-    STARTED.pass(Passage::Open, || {
+    let passage = STARTED.pass(Passage::Open, || {
         attach_linked().clone()?;
-        let outcome = run_loads();
+        let ((), outcome) = load_after(|| ());
         FIRST_LOADS.get_or_init(|| outcome);
         Ok(())
-    })
+    })?;
+    let cannot_wait = || LOADS_DUE.load(Acquire) && LOADING.take(false).is_err();
+    Ok(if passage == Passage::Open && cannot_wait() { Passage::Early } else { passage })
 }
 
 #[track_caller]
@@ -77,13 +90,24 @@ pub(crate) fn start_or_panic() {
     }
 }
 
-/// Runs the pending loads. Inside a load it does nothing: the outer call gets to them in turn.
-pub(crate) fn run_loads() -> Result<(), LoadError> {
-    let Ok(_held) = LOADING.take(false) else { return Ok(()) };
+/// Calls `bring_in`, which may [attach](attach_and_queue) a batch, and then runs the pending loads.
+/// Threads take turns at this.
+///
+/// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
+/// runs at once, and the outer call gets to the new loads in time.
+pub(crate) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
+    let turn = LOADING.take(false);
+    let brought = bring_in();
+    (brought, turn.map_or(Ok(()), |_held| run_loads()))
+}
+
+fn run_loads() -> Result<(), LoadError> {
     let next = || PENDING.lock().pop_front();
     let panics = std::iter::from_fn(next).filter_map(|Load { class, run, source }| {
         let message = contain(|| run(class)).err()?;
         Some(format!("{source}: a `#[load]` of `{class}` panicked: {message}"))
     });
-    LoadError::from_problems(panics.collect())
+    let outcome = LoadError::from_problems(panics.collect());
+    LOADS_DUE.store(false, Release);
+    outcome
 }

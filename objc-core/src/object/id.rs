@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::{cmp, fmt};
 
 use super::header::{self, Object};
@@ -64,7 +64,7 @@ impl<T: ObjcClass> Id<T> {
     #[inline(always)]
     pub(crate) fn with_class(value: T, class: Class) -> Self {
         let (isa, blueprint) = match (class.isa(), class.isa().blueprint) {
-            (isa, Some(blueprint)) if ptr::eq(class.0.compiled, T::DESCRIPTOR) => (isa, blueprint),
+            (isa, Some(blueprint)) if class.0.compiled.is(T::DESCRIPTOR) => (isa, blueprint),
             _ => unreachable!("the class is laid out as its nearest compiled ancestor"),
         };
         // SAFETY: `T` starts with an `Object`, and the class's blueprint is that of `T`.
