@@ -14,7 +14,8 @@ pub use crate::class::descriptor::{
 pub use crate::object::header::End;
 pub use crate::object::traits::check_field;
 pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor};
-pub use crate::send::message::{ClassifyOwned, Entry, Name, Named, Untyped, fixed};
+pub use crate::send::entry::Entry;
+pub use crate::send::message::{ClassifyOwned, Named, Untyped};
 pub use crate::send::receiver::{Opened, open, open_super, slot};
 pub use crate::types::selector::Literal;
 pub use crate::types::signature::{Key, linked_signature, signature};
@@ -85,3 +86,10 @@ pub const fn adoption<P: ProtocolType + ?Sized>(
 
 /// Compiles only if what `F` returns is a valid type for a receiver as short-lived as this one.
 pub fn returns_for_any_receiver<'r, F: Fn(&'r ()) -> R, R>(_: &'r ()) {}
+
+/// Returns `value`, and so makes each inferred lifetime in its type `'static`, as it is in the
+/// signature that the macro derives from the same tokens.
+#[inline(always)]
+pub fn fixed<T: 'static>(value: T) -> T {
+    value
+}

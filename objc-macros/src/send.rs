@@ -183,7 +183,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
 impl Send {
     fn emit(&self) -> TokenStream {
         let (Self { arguments, .. }, private) = (self, self.core.private());
-        let (object, address, computed) = (local("object"), local("address"), local("selector"));
+        let (object, address, chosen) = (local("object"), local("address"), local("selector"));
         let opened = match &self.receiver {
             Receiver::Object(receiver) => {
                 let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
@@ -195,18 +195,25 @@ impl Send {
                 located(quote!(#private::open_super::<#class, _>(#receiver)), *span)
             }
         };
-        let (evaluate, name, span) = match &self.selector {
-            Name::Written(selector) => (quote!(), quote!(Literal(#selector)), selector.span),
+        let (define, span) = match &self.selector {
+            Name::Written(selector) => {
+                let define = quote! {
+                    let #chosen = {
+                        struct __Selector;
+                        impl #private::Named for __Selector {
+                            const NAME: &'static ::core::primitive::str = #selector;
+                        }
+                        __Selector
+                    };
+                };
+                (define, selector.span)
+            }
             Name::Computed(selector) => {
                 let core = &self.core;
-                (
-                    quote!(let #computed: #core::Sel = #selector;),
-                    quote!(Interned(#computed)),
-                    selector.span(),
-                )
+                (quote!(let #chosen: #core::Sel = #selector;), selector.span())
             }
         };
-        let entry = self.entry(&object, &computed);
+        let entry = self.entry(&object, &chosen);
         let result = if let Types::Result(ty) = &self.types {
             quote!(#ty)
         } else {
@@ -225,40 +232,34 @@ impl Send {
             match #opened {
                 #private::Opened { object: #object, address: #address } => {
                     #import
-                    #evaluate
+                    #define
                     let (#address, #found) = (#address, match #object {
                         ::core::option::Option::Some(#object) => ::core::option::Option::Some({ #entry }),
                         ::core::option::Option::None => ::core::option::Option::None,
                     });
                     #address
-                        .message(#private::Name::#name, #found)
+                        .message(#found)
                         .with((#(#arguments,)*))
                         #(#classify)*
-                        .#finish::<#result>()
+                        .#finish::<#result>(#chosen)
                 }
             }
         }
     }
 
-    /// A typed `Entry`, or an `Untyped` selector.
-    fn entry(&self, object: &Ident, computed: &Ident) -> TokenStream {
+    /// A typed `Entry`, or `Untyped`.
+    fn entry(&self, object: &Ident, chosen: &Ident) -> TokenStream {
         let private = self.core.private();
         match (&self.selector, &self.types) {
-            (_, Types::Signature(shape)) => self.written_entry(shape, object, computed),
-            (Name::Computed(_), _) => quote!(#private::Untyped(#computed)),
+            (_, Types::Signature(shape)) => self.written_entry(shape, object, chosen),
+            (Name::Computed(_), _) => quote!(#private::Untyped),
             (Name::Written(selector), _) => {
                 let (entry, marker) = (selector.entry(), selector.keyword_marker());
                 let typed = located(quote!(#object.#entry()), selector.span);
                 let found = located(quote!(#object.#marker(#typed)), selector.span);
                 quote! {
-                    struct __Selector;
-                    impl #private::Named for __Selector {
-                        const NAME: &'static ::core::primitive::str = #selector;
-                    }
                     trait __Untyped {
-                        #[inline(always)]
-                        fn #entry(&self) -> #private::Untyped<__Selector> { #private::Untyped(__Selector) }
-                        #[inline(always)]
+                        #[inline] fn #entry(&self) -> #private::Untyped { #private::Untyped }
                         fn #marker<__E>(&self, #object: __E) -> __E { #object }
                     }
                     impl __Untyped for #private::End {}
@@ -269,14 +270,14 @@ impl Send {
     }
 
     /// A function pointer's type is the one place in an expression that can bind lifetimes.
-    fn written_entry(&self, shape: &Shape, object: &Ident, computed: &Ident) -> TokenStream {
+    fn written_entry(&self, shape: &Shape, object: &Ident, chosen: &Ident) -> TokenStream {
         let (core, private) = (&self.core, self.core.private());
         let signature = shape.signature(core);
         let key = match &self.selector {
             Name::Written(selector) => {
                 quote!(const { &#private::Key::new(#selector, unsafe { #signature }) })
             }
-            Name::Computed(_) => quote!(#computed.key(unsafe { #signature })),
+            Name::Computed(_) => quote!(#chosen.key(unsafe { #signature })),
         };
         let (receiver, others, result) = shape.explicit();
         let entry = Shape { result, ..shape.clone() }.entry_type(core, &receiver);

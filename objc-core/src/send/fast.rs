@@ -78,7 +78,7 @@ impl<'a> Target<'a> {
     }
 
     /// The cached code for `key`, if it is in its first-choice bucket.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn probe(self, key: &'static Key) -> Option<Code> {
         self.isa.codes.first(key.address())
     }

@@ -9,6 +9,7 @@ pub(crate) mod argument;
 pub(crate) mod cache;
 pub(crate) mod chain;
 pub(crate) mod deliver;
+pub(crate) mod entry;
 pub(crate) mod error;
 pub(crate) mod fast;
 pub(crate) mod hooks;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::fast::Target;
 use crate::class::Class;
-use crate::class::isa::DETACHED;
+use crate::class::isa::{DETACHED, Isa};
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::{ObjcClass, ObjectType, Subclass};
@@ -93,21 +93,21 @@ pub struct Opened<'o, T: ?Sized, N> {
 }
 
 /// Where a message goes, and whether that may be nowhere.
-pub struct Address<'o, N>(pub(super) Option<Destination<'o>>, PhantomData<N>);
-
-/// A [`Target`] to be. An ordinary receiver's isa is read only after the arguments are evaluated.
-#[derive(Clone, Copy)]
-pub(super) enum Destination<'o> {
-    Object(&'o Object),
-    Super(Target<'o>),
+pub struct Address<'o, N> {
+    pub(super) receiver: Option<&'o Object>,
+    /// Where a send to `super` starts. It makes a [`Target`] with the receiver.
+    start: Option<&'static Isa>,
+    nil: PhantomData<N>,
 }
 
-impl<'o> Destination<'o> {
+impl<'o, N> Address<'o, N> {
+    /// An ordinary receiver's isa is read only now, after the arguments have been evaluated.
     #[inline(always)]
-    pub(super) fn target(self) -> Target<'o> {
-        match self {
-            Self::Object(object) => Target::of(object),
-            Self::Super(target) => target,
+    pub(super) fn target(&self) -> Option<Target<'o>> {
+        match (self.receiver, self.start) {
+            (None, _) => None,
+            (Some(receiver), None) => Some(Target::of(receiver)),
+            (Some(receiver), Some(isa)) => Some(Target { receiver, isa }),
         }
     }
 }
@@ -119,17 +119,17 @@ pub fn slot<S: Default>() -> S {
 }
 
 /// Opens an ordinary receiver.
-#[inline(always)]
+#[inline]
 pub fn open<'s, 'o, R: Receiver<'s, 'o>>(
     receiver: R,
     slot: &'s mut R::Slot,
 ) -> Opened<'o, R::Static, R::Nil> {
     let object = receiver.object(slot);
-    let destination = match object {
-        Some(object) => Some(Destination::Object(object.as_object())),
+    let receiver = match object {
+        Some(object) => Some(object.as_object()),
         None => None,
     };
-    Opened { object, address: Address(destination, PhantomData) }
+    Opened { object, address: Address { receiver, start: None, nil: PhantomData } }
 }
 
 /// The receiver of `super(...)` in a method of the class `T`.
@@ -168,13 +168,20 @@ impl<T: Subclass> SuperReceiver<'static, T> for Class {
 }
 
 /// Opens the receiver of a send to `super`, in a method of the class `T`.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
     receiver: R,
 ) -> Opened<'o, R::Static, Present> {
     let (object, target) = receiver.split();
-    Opened { object: Some(object), address: Address(Some(Destination::Super(target)), PhantomData) }
+    Opened {
+        object: Some(object),
+        address: Address {
+            receiver: Some(target.receiver),
+            start: Some(target.isa),
+            nil: PhantomData,
+        },
+    }
 }
 
 impl<'o> Target<'o> {

@@ -1,0 +1,109 @@
+//! Typed sends.
+//!
+//! A class has a hidden method for each message that it declares, which returns an [`Entry`]. A typed
+//! method sends through it, and `msg_send!` looks for it by name.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use super::fast::{OnError, Panic, Target};
+use crate::class::descriptor::Declaration;
+use crate::object::header::Object;
+use crate::object::heap::whole;
+use crate::object::traits::ObjectType;
+use crate::types::abi::{Arguments, Code};
+use crate::types::selector::Sel;
+use crate::types::signature::Key;
+
+/// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
+pub struct Entry<'o, F, R> {
+    receiver: &'o Object,
+    pub(super) key: &'static Key,
+    /// The declaration, and its body as the optimiser can see it.
+    own: Option<(&'static Declaration, Code)>,
+    signature: PhantomData<(F, fn() -> R)>,
+    /// Invariant, because `R` may borrow for `'o` from whichever receiver the entry is used with.
+    lifetime: PhantomData<fn(&'o ()) -> &'o ()>,
+}
+
+impl<'o, F, R> Entry<'o, F, R> {
+    /// # Safety
+    /// `F` and `R` are the declaration's types, with `'o` as the receiver's lifetime. `body` is
+    /// null if the declaration has no code, and otherwise the same function, which takes `receiver`.
+    #[inline(always)]
+    pub unsafe fn declared<T: ObjectType + ?Sized>(
+        receiver: &'o T,
+        declaration: &'static Declaration,
+        body: *const (),
+    ) -> Self {
+        let own = match Code::new(body) {
+            Some(body) => Some((declaration, body)),
+            None => None,
+        };
+        Self {
+            receiver: receiver.as_object(),
+            key: &declaration.key,
+            own,
+            signature: PhantomData,
+            lifetime: PhantomData,
+        }
+    }
+
+    /// # Safety
+    /// `F` and `R` are the key's types, with `'o` as the receiver's lifetime.
+    #[inline(always)]
+    pub unsafe fn written(receiver: &'o Object, key: &'static Key) -> Self {
+        Self { receiver, key, own: None, signature: PhantomData, lifetime: PhantomData }
+    }
+}
+
+impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
+    /// What a typed method does.
+    #[inline(always)]
+    #[track_caller]
+    pub fn send(self, arguments: A) -> R {
+        self.send_to::<Panic>(Target::of(self.receiver), arguments)
+    }
+
+    /// What an `#[optional]` method of a protocol does.
+    #[inline]
+    #[track_caller]
+    pub fn send_if_answered(self, arguments: A) -> Option<R> {
+        let answered =
+            Target::of(self.receiver).probe(self.key).is_some() || answers(self.receiver, self.key);
+        if answered { Some(self.send(arguments)) } else { None }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn send_to<E: OnError<R>>(&self, target: Target<'o>, arguments: A) -> E::Output {
+        // SAFETY: by the constructors' contracts, the types are the key's, and the body takes
+        // the entry's receiver.
+        unsafe {
+            let Some((declaration, body)) = self.own else {
+                return target.send::<E, A, R>(self.key, target.probe(self.key), arguments);
+            };
+            // Guarded inlining: where the method is the body that was written for this entry, call
+            // it by name. If the linker folded another function into it, they do the same.
+            if !declaration.guard.admits(target.isa) {
+                let probed = target.probe(self.key);
+                if !matches!(probed, Some(code) if Some(code) == declaration.code) {
+                    return target.send::<E, A, R>(self.key, probed, arguments);
+                }
+            }
+            E::success(arguments.call(body, whole(self.receiver).cast()))
+        }
+    }
+}
+
+/// Asks by message, so that a proxy can answer for its target.
+fn answers(receiver: &Object, key: &'static Key) -> bool {
+    let known = receiver.isa().routes.get(key.address()).map(|route| route.selector);
+    let selector = known.unwrap_or_else(|| {
+        let selector = Sel::intern(key.name);
+        // Caches the key either way, so that the next call finds its code or its selector.
+        Target::of(receiver).warm(key, selector);
+        selector
+    });
+    receiver.responds_to(selector)
+}
