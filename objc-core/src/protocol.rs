@@ -1,7 +1,8 @@
 //! Protocols: named sets of messages that any class can adopt.
-#![allow(unsafe_code)]
 
-use std::{fmt, ptr};
+use std::fmt;
+
+use smallvec::{SmallVec, smallvec};
 
 use crate::class::descriptor::{About, Declaration};
 use crate::class::runtime::{self, Runtime};
@@ -12,6 +13,8 @@ use crate::object::traits::{ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
 use crate::try_msg_send;
 use crate::value::abilities::Abilities;
+
+pub use crate::object::traits::Conformer;
 
 /// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -117,12 +120,12 @@ impl Protocol {
     /// Whether this is `other`, or includes it however indirectly.
     #[doc(alias = "protocol_conformsToProtocol")]
     pub fn conforms_to(self, other: Self) -> bool {
-        self == other || self.includes().iter().any(|included| included.conforms_to(other))
+        self == other || (!self.includes().is_empty() && self.closure().contains(&other))
     }
 
     /// This protocol and all that it includes, each once.
-    pub(crate) fn closure(self) -> Vec<Self> {
-        let mut all = vec![self];
+    pub(crate) fn closure(self) -> SmallVec<[Self; 8]> {
+        let mut all: SmallVec<[Self; 8]> = smallvec![self];
         let mut next = 0;
         while let Some(&protocol) = all.get(next) {
             for included in protocol.includes() {
@@ -206,19 +209,6 @@ impl<T: ObjcClass> Adopter for T {
     #[inline(always)]
     fn __object(&self) -> &Object {
         self.as_object()
-    }
-}
-
-/// The type behind every `Id<dyn P>`. It implements every protocol, by sending messages.
-#[repr(transparent)]
-pub struct Conformer(Object);
-
-impl Conformer {
-    /// Views any object as a conformer.
-    #[inline(always)]
-    pub fn new(object: &Object) -> &Self {
-        // SAFETY: the type is transparent.
-        unsafe { &*ptr::from_ref(object).cast() }
     }
 }
 

@@ -6,16 +6,20 @@
 //!
 //! 1. An `Object` is *attached*, meaning that its isa is not `DETACHED`, exactly while it is at the
 //!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`]
-//!    attaches it, and [`destroy`] detaches it before any field is dropped.
+//!    attaches it, and [`take_down`] detaches it before any field is dropped.
 //! 2. An attached object's isa always has the [`Blueprint`] of the value's Rust type. An isa with
 //!    no blueprint belongs to a metaclass, and its objects are immortal [`ClassData`].
 //! 3. A reference to an attached object is borrowed from a strong handle, so it may be retained.
 //! 4. An `&Object` covers one word. The allocation's provenance is exposed, and [`whole`] picks it
 //!    up again for whatever reaches further.
+//! 5. An object in `DEFERRED` has lost its last strong handle, so the queue owns it.
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
 use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 
@@ -141,7 +145,17 @@ impl Unwinding {
     #[inline]
     pub(crate) fn run(&mut self, step: impl FnOnce()) {
         if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(step)) {
-            self.0.get_or_insert(panic);
+            self.keep(panic);
+        }
+    }
+
+    #[cold]
+    fn keep(&mut self, panic: Box<dyn Any + Send>) {
+        if self.0.is_none() {
+            self.0 = Some(panic);
+        } else {
+            // A payload's `Drop` is user code too.
+            mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(panic))));
         }
     }
 
@@ -153,16 +167,61 @@ impl Unwinding {
     }
 }
 
-/// Runs the `dealloc` hooks, drops the fields and attachments, and frees the memory.
+/// How many deallocations run inside each other on one thread before further ones are queued.
+const MAX_NESTING: usize = 64;
+
+// Neither has a destructor, so both still work while the thread ends.
+thread_local! {
+    static NESTING: Cell<usize> = const { Cell::new(0) };
+    /// Empty unless `NESTING` is at its limit.
+    static DEFERRED: ManuallyDrop<RefCell<VecDeque<NonNull<Object>>>> =
+        const { ManuallyDrop::new(RefCell::new(VecDeque::new())) };
+}
+
+/// Deallocates `object`. A chain of objects that own each other takes bounded stack.
 ///
 /// # Safety
 /// The caller has just released the last strong handle to `object`.
 #[inline(never)]
 pub(super) unsafe fn destroy(object: NonNull<Object>) {
+    let outer = NESTING.get();
+    if outer == MAX_NESTING {
+        return defer(object);
+    }
+    let mut unwinding = Unwinding::default();
+    NESTING.set(outer + 1);
+    // SAFETY: as the caller promised.
+    unsafe { take_down(object, &mut unwinding) };
+    if outer + 1 == MAX_NESTING {
+        take_down_deferred(&mut unwinding);
+    }
+    NESTING.set(outer);
+    unwinding.resume();
+}
+
+#[cold]
+fn defer(object: NonNull<Object>) {
+    DEFERRED.with(|queue| queue.borrow_mut().push_back(object));
+}
+
+#[cold]
+fn take_down_deferred(unwinding: &mut Unwinding) {
+    while let Some(object) = DEFERRED.with(|queue| queue.borrow_mut().pop_front()) {
+        // SAFETY: rule 5.
+        unsafe { take_down(object, unwinding) };
+    }
+    DEFERRED.with(|queue| queue.borrow_mut().shrink_to_fit());
+}
+
+/// Runs the `dealloc` hooks, drops the fields and attachments, and frees the memory. Never unwinds.
+///
+/// # Safety
+/// As for [`destroy`].
+#[inline(always)]
+unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
     // SAFETY: the memory is ours until it is freed below.
     let (header, counts) = unsafe { (object.as_ref(), counts(object.as_ptr())) };
     let blueprint = header.isa().blueprint.expect("a class object is immortal");
-    let mut unwinding = Unwinding::default();
 
     if !blueprint.dealloc.is_empty() && counts.begin_dying() {
         for hook in &blueprint.dealloc {
@@ -174,7 +233,7 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
             header.isa_field().set(header.isa().zombie());
         }
         if !counts.release() {
-            return unwinding.resume();
+            return;
         }
     }
 
@@ -187,7 +246,6 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
         // SAFETY: with no side record there is no weak handle, so nothing else can reach it.
         0 => unsafe { blueprint.shape.free(object) },
         // SAFETY: the value is gone, and with it every reference to an attachment.
-        _ => unsafe { side::retire(object, &mut unwinding) },
+        _ => unsafe { side::retire(object, unwinding) },
     }
-    unwinding.resume();
 }

@@ -24,6 +24,9 @@ use crate::sync::counts::Counts;
 /// through the object's [`description`](Object::description). As with `Arc`, its own functions are
 /// written `Id::downgrade(&dog)`, so that they never hide a message.
 ///
+/// Dropping the last handle deallocates the object there and then. Only inside 64 nested
+/// deallocations does it wait until the innermost ends, so that a long list needs little stack.
+///
 /// ```
 /// use objc_core::prelude::*;
 ///

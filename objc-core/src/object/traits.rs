@@ -133,6 +133,19 @@ unsafe impl<T: ObjcClass> ObjectType for T {
     }
 }
 
+/// The type behind every `Id<dyn P>`. It implements every protocol, by sending messages.
+#[repr(transparent)]
+pub struct Conformer(pub(crate) Object);
+
+impl Conformer {
+    /// Views any object as a conformer.
+    #[inline(always)]
+    pub fn new(object: &Object) -> &Self {
+        // SAFETY: the type is transparent.
+        unsafe { &*ptr::from_ref(object).cast() }
+    }
+}
+
 /// The bound on every field of a class, for its error message.
 #[diagnostic::on_unimplemented(
     message = "a field of a class must be `Send + Sync`, and `{Self}` is not",

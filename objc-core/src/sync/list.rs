@@ -42,3 +42,10 @@ impl<T> List<T> {
         Some(value)
     }
 }
+
+/// One item at a time, where the compiler's own would recurse.
+impl<T> Drop for List<T> {
+    fn drop(&mut self) {
+        while self.pop().is_some() {}
+    }
+}
