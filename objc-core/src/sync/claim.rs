@@ -11,12 +11,9 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::primitives::{AtomicUsize, Mutex, pause, thread_token};
+use super::primitives::{AtomicUsize, Mutex, PATIENCE, pause, thread_token};
 
 const MARK: usize = 1;
-
-/// How often a thread tries for a claim before it looks for a deadlock.
-const PATIENCE: u32 = 8;
 
 static WAITING: Mutex<Vec<Waiter>> = Mutex::new(Vec::new());
 

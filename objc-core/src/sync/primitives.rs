@@ -1,4 +1,6 @@
 //! Everything that the building blocks take from the platform.
+//!
+//! The models in `tests/loom` compile the building blocks unchanged over their own version of this.
 
 use std::time::Duration;
 use std::{hint, ptr, thread};
@@ -12,6 +14,9 @@ pub(super) fn thread_token() -> usize {
     thread_local!(static ANCHOR: u16 = const { 0 });
     ANCHOR.with(|anchor| ptr::from_ref(anchor).addr())
 }
+
+/// How often a thread tries for a claim before it looks for a deadlock.
+pub(super) const PATIENCE: u32 = 8;
 
 /// Gives way to other threads, for longer as `attempt` grows.
 pub(super) fn pause(attempt: u32) {

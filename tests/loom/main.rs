@@ -1,0 +1,42 @@
+//! Model checks of objc-core's lock-free building blocks: loom runs each test under every
+//! interleaving, and with every stale read that the memory model allows.
+//!
+//! The building blocks are the shipped files. Only what they take from the platform is replaced.
+
+#[macro_use]
+mod threads;
+mod primitives;
+
+/// Both halves are fences here, which is what the real ones promise to be as good as.
+mod barrier {
+    use loom::sync::atomic::{Ordering::SeqCst, fence};
+
+    pub fn prepare() {}
+
+    pub fn light() {
+        fence(SeqCst);
+    }
+
+    pub fn heavy() -> bool {
+        fence(SeqCst);
+        true
+    }
+}
+
+#[allow(dead_code, reason = "the models use only what can race")]
+#[path = "../../objc-core/src/sync"]
+mod sync {
+    use crate::{barrier, primitives};
+
+    pub mod claim;
+    pub mod counts;
+    pub mod gate;
+    pub mod hazard;
+    pub mod table;
+}
+
+mod caches;
+mod handles;
+mod initialization;
+mod interceptions;
+mod ivars;
