@@ -10,14 +10,15 @@ use crate::fixtures::{Dog, OnDrop, handler, owner};
 use crate::support::{DropCounter, DropToken, panic_of, watchdog};
 
 /// Counts as dropped, and panics.
-fn bomb(drops: &DropCounter) -> (OnDrop<fn()>, DropToken) {
+type Bomb = (OnDrop<fn()>, DropToken);
+
+fn bomb(drops: &DropCounter) -> Bomb {
     (OnDrop(|| panic!("bomb")), drops.token())
 }
 
 #[test]
 fn every_part_of_an_object_is_dropped_though_each_panics() {
-    static KEYS: [AttachmentKey<(OnDrop<fn()>, DropToken)>; 2] =
-        [const { AttachmentKey::new() }; 2];
+    static KEYS: [AttachmentKey<Bomb>; 2] = [const { AttachmentKey::new() }; 2];
     let drops = DropCounter::new();
     let object = owner(bomb(&drops));
     KEYS.iter().for_each(|key| _ = object.attach(key, || bomb(&drops)));
@@ -77,7 +78,6 @@ fn an_argument_that_panics_as_it_is_replaced_is_dropped_once_and_so_is_the_new_o
 fn a_discarded_result_that_panics_is_dropped_once_on_the_first_send_and_on_later_ones() {
     let drops = DropCounter::new();
     let class = ClassBuilder::new("Bomber", Class::of::<Object>()).unwrap().register().unwrap();
-    type Bomb = (OnDrop<fn()>, DropToken);
     class
         .add_method(sel!(make:), imp!(|_: &Object, drops: &DropCounter| -> Bomb { bomb(drops) }))
         .unwrap();
