@@ -67,8 +67,8 @@ fn an_entry_sent_to_an_object_of_another_class_is_looked_up_there() {
     let (dog, other) = (Id::new(Dog::default()), owner(()));
     assert_eq!(dog.number(), 8);
     let address = hidden::open(&other, &mut ()).address;
-    let message = address.message(hidden::Name::Literal("number"), Some(dog.__send_number()));
-    assert_eq!(message.with(()).try_send().unwrap_err().kind(), SendErrorKind::Unrecognized);
+    let message = address.message(Some(dog.__send_number())).with(());
+    assert_eq!(message.try_send(sel!(number)).unwrap_err().kind(), SendErrorKind::Unrecognized);
 }
 
 #[test]
