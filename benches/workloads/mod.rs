@@ -5,8 +5,13 @@
 mod classes;
 mod dynamic;
 mod interfaces;
+#[allow(dead_code, reason = "the example's tests use the rest")]
+#[path = "../../examples/editor/model/mod.rs"]
+mod model;
 mod objects;
 mod richards;
+#[path = "../../examples/editor/script.rs"]
+mod script;
 mod sends;
 mod services;
 mod spread;
@@ -49,6 +54,7 @@ impl Suite {
         ] {
             add(&mut suite);
         }
+        suite.add("editor_example", "whole script", (), |(), _, x| objects::keep(script::run(), x));
         suite
     }
 
