@@ -17,6 +17,9 @@ use crate::object::ivar::Ivar;
 use crate::protocol::Protocol;
 use crate::types::selector::Sel;
 
+/// Every [`IvarKey`], held so that leak checkers know that they are still in use.
+static KEYS: boxcar::Vec<&'static OnceLock<Class>> = boxcar::Vec::new();
+
 /// Makes a subclass of any class at run time.
 ///
 /// Its objects are values of the nearest compiled ancestor's struct, so an existing object can be
@@ -124,6 +127,7 @@ impl ClassBuilder {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
         }
         let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
+        KEYS.push(&key.1);
         self.ivars.push((name.to_owned(), &key.1));
         Ok(IvarKey(key))
     }

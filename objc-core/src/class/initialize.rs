@@ -16,8 +16,16 @@ impl Class {
     /// Makes sure that this class, or the class of this metaclass, is ready for messages.
     #[inline]
     pub(crate) fn initialize(self) -> Result<Passage, ClassError> {
-        let class = self.instance_side();
-        if class.0.initialization.is_open() { Ok(Passage::Open) } else { class.initialize_line() }
+        if self.is_initialized() {
+            Ok(Passage::Open)
+        } else {
+            self.instance_side().initialize_line()
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_initialized(self) -> bool {
+        self.instance_side().0.initialization.is_open()
     }
 
     #[cold]

@@ -75,6 +75,16 @@ impl Target<'_> {
         Err(SendError::new(self, selector, cause))
     }
 
+    /// This target once its class is initialized, which may have given the receiver another isa.
+    #[inline]
+    fn settled(self) -> Self {
+        let is_own = ptr::eq(self.isa, self.receiver.isa());
+        match self.isa.class().filter(|class| is_own && !class.is_initialized()) {
+            Some(class) if class.initialize().is_ok() => Self::of(self.receiver),
+            _ => self,
+        }
+    }
+
     /// Has `visit` call the method that takes the signature of `key` as it is, if there is one.
     #[inline]
     pub(super) fn with_callee<R>(
@@ -169,7 +179,10 @@ unsafe fn deliver_uncached(
         arguments.adopt(key.signature, frame);
         Argument::vacant_at(key.signature.result(), frame.result)
     };
-    let selector = route.map_or_else(|| Sel::intern(key.name), |route| route.selector);
+    let (target, selector) = match route {
+        Some(route) => (target, route.selector),
+        None => (target.settled(), Sel::intern(key.name)),
+    };
     let call = |callee: Callee<'_>| {
         arguments.0.iter_mut().for_each(Argument::give_away);
         // SAFETY: the callee was found for this target and key.
@@ -292,7 +305,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     /// If the result may borrow, the receiver lives for `'t`.
     #[inline]
     unsafe fn call_method(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
-        let (selector, sent) = (self.selector, Some(self.sent));
+        let (target, selector, sent) = (target.settled(), self.selector, Some(self.sent));
         // An object's own interception answers even where its class has no method.
         let mut own = (target.isa.mode == Mode::Watched)
             .then(|| own_key(target.receiver, selector))
