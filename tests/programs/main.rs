@@ -6,6 +6,7 @@ mod check;
 mod generate;
 mod model;
 mod program;
+mod rare;
 mod real;
 #[path = "../support/mod.rs"]
 mod support;
