@@ -1,6 +1,6 @@
 //! `msg_send!` and `try_msg_send!`.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -75,7 +75,7 @@ impl Parse for Receiver {
             return Err(error_at(input, format!("expected a receiver and a selector, {FORM}")));
         }
         if !input.peek(Token![super]) || input.peek2(Token![::]) {
-            return input.parse().map(Self::Object);
+            return parse_operand(input).map(Self::Object);
         }
         let keyword = input.parse::<Token![super]>()?;
         if !input.peek(token::Paren) {
@@ -86,6 +86,26 @@ impl Parse for Receiver {
         let receiver;
         parenthesized!(receiver in input);
         Ok(Self::Super(keyword.span, receiver.parse()?))
+    }
+}
+
+/// An expression. One that stops at a dot is passed on as it is, for an editor to complete and for
+/// the compiler to refuse.
+fn parse_operand(input: ParseStream<'_>) -> syn::Result<Expr> {
+    let Err(error) = input.fork().parse::<Expr>() else { return input.parse() };
+    let mut tokens = Vec::new();
+    while !(input.is_empty()
+        || input.peek(Token![,])
+        || input.peek(Token![=>])
+        || input.peek(Token![;]))
+    {
+        tokens.push(input.parse::<TokenTree>()?);
+    }
+    match tokens.last() {
+        Some(TokenTree::Punct(last)) if last.as_char() == '.' => {
+            Ok(Expr::Verbatim(quote!(#(#tokens)*)))
+        }
+        _ => Err(error),
     }
 }
 
@@ -102,7 +122,7 @@ fn parse_message(input: ParseStream<'_>) -> syn::Result<(Name, Vec<Expr>)> {
         parenthesized!(selector in input);
         let mut more = input.parse::<Option<Token![:]>>()?.is_some();
         while more {
-            arguments.push(input.parse()?);
+            arguments.push(parse_operand(input)?);
             more = continues(input)?;
         }
         return Ok((Name::Computed(selector.parse()?), arguments));
@@ -137,7 +157,7 @@ fn parse_message(input: ParseStream<'_>) -> syn::Result<(Name, Vec<Expr>)> {
             ));
         }
         name.push(':');
-        arguments.push(input.parse()?);
+        arguments.push(parse_operand(input)?);
         more = continues(input)?;
     }
     Ok((Name::Written(Selector { name, span: first.span() }), arguments))
@@ -288,5 +308,20 @@ impl Send {
                 |#object, #held, _| unsafe { #private::Entry::written(#object, #held) },
             )(#core::ObjectType::as_object(#object), #key, ::core::marker::PhantomData)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_operand_that_stops_at_a_dot_is_passed_on_for_completion() {
+        let expansion = expand(quote!(core send walker., fetch: toys.)).unwrap().to_string();
+        assert!(
+            expansion.contains("(walker .)") && expansion.contains("(toys . ,)"),
+            "{expansion}"
+        );
+        assert!(expand(quote!(core send walker +, speak)).is_err());
     }
 }

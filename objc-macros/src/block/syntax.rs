@@ -100,17 +100,27 @@ impl Parse for Item {
         let sig = input.parse()?;
         let body = match input.parse::<Option<Token![;]>>()? {
             Some(_) => None,
-            None => Some(input.step(|cursor| match cursor.group(Delimiter::Brace) {
-                Some((inside, span, rest)) => {
-                    let mut body = Group::new(Delimiter::Brace, inside.token_stream());
-                    body.set_span(span.join());
-                    Ok((body, rest))
-                }
-                None => Err(cursor.error("expected the function's body, or `;`")),
-            })?),
+            None => Some(parse_body(input)?),
         };
         Ok(Self::Function(Box::new(Function { attrs, vis, sig, body })))
     }
+}
+
+fn parse_body(input: ParseStream<'_>) -> syn::Result<Group> {
+    input.step(|cursor| {
+        if let Some((inside, span, rest)) = cursor.group(Delimiter::Brace) {
+            let mut body = Group::new(Delimiter::Brace, inside.token_stream());
+            body.set_span(span.join());
+            return Ok((body, rest));
+        }
+        // rust-analyzer hides a body that has a syntax error behind this name, and restores it later.
+        match cursor.ident().filter(|(name, _)| name == "__ra_fixup") {
+            Some((name, rest)) => {
+                Ok((Group::new(Delimiter::Brace, name.into_token_stream()), rest))
+            }
+            None => Err(cursor.error("expected the function's body, or `;`")),
+        }
+    })
 }
 
 impl Function {
@@ -154,5 +164,16 @@ impl ToTokens for Impl {
             Item::Field(_) => TokenStream::new(),
         });
         tokens.extend(quote!(#(#attrs)* impl #generics #class #clause { #(#items)* }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_that_rust_analyzer_has_hidden_spoils_no_other_item() {
+        let block: Impl = parse_quote!(impl Dog { fn broken(&self) __ra_fixup fn sound(&self) {} });
+        assert!(matches!(block.items[..], [Item::Function(_), Item::Function(_)]));
     }
 }
