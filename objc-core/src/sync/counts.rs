@@ -16,7 +16,7 @@ const DYING: u32 = 1 << 31;
 
 #[repr(C)]
 pub(crate) struct Counts {
-    strong: AtomicU32,
+    pub(super) strong: AtomicU32,
     /// Zero for an object with no side record.
     side: AtomicU32,
 }
