@@ -59,7 +59,7 @@ pub fn report_building() -> Result<(), Box<dyn Error>> {
             "| {count} | objc-core | {built:.0} | {sent:.0} | {} |",
             (resident_bytes() - before) / count
         );
-        // The peers' time grows with the square of the count.
+        // One size is enough for the peers, of which GCC's needs a second for this one.
         for peer in peers.iter().filter(|_| count == 10_000) {
             let times = peer.run(&[("CLASSES", &count.to_string())])?;
             println!("| {count} | {} | {:.0} | {:.0} | |", peer.name, times[0].1, times[1].1);

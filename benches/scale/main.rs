@@ -14,11 +14,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     if "threads".contains(&filter) {
         threads::report();
     }
-    if "building".contains(&filter) {
-        hierarchy::report_building()?;
-    }
     if "changes".contains(&filter) {
         hierarchy::report_changes();
+    }
+    if "building".contains(&filter) {
+        hierarchy::report_building()?;
     }
     Ok(())
 }

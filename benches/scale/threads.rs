@@ -45,6 +45,13 @@ fn intercepted(object: &Object) {
     black_box((0..SENDS).fold(0, |x: i64, _| msg_send![object, wrapped: x]));
 }
 
+/// The same loop with no runtime, which shows what the machine itself adds when its cores are busy.
+#[inline(never)]
+fn control(_: &Object) {
+    let step: &dyn Fn(i64) -> i64 = black_box(&|x| x + 1);
+    black_box((0..SENDS).fold(0, |x, _| step(x)));
+}
+
 /// Nanoseconds per send and core, at best, with `threads` sending at once.
 fn time(threads: usize, send: impl Fn() + Sync) -> f64 {
     let cores = thread::available_parallelism().map_or(1, usize::from).min(threads);
@@ -80,7 +87,9 @@ pub fn report() {
     let intercept = || drop(class.intercept(sel!(left:), wrapper.clone()).unwrap());
 
     println!("| Sends to one object | ns per send and core | Times one thread alone |\n|-|-:|-:|");
-    for (kind, send) in [("Plain", plain as fn(&Object)), ("Intercepted", intercepted)] {
+    for (kind, send) in
+        [("`dyn` call", control as fn(&Object)), ("Send", plain), ("Intercepted send", intercepted)]
+    {
         let send = || send(black_box(&object));
         let alone = time(1, send);
         let row = |what: &str, time: f64| {

@@ -7,7 +7,15 @@ use super::classes::{
 };
 use super::{Suite, leak};
 
+#[inline(never)]
+fn direct(bias: &i64, x: i64) -> i64 {
+    x + bias
+}
+
 pub fn add(suite: &mut Suite) {
+    // No send that is not inlined can take less than this.
+    suite.add("floor", "direct call", &0, |bias, _, x| direct(std::hint::black_box(bias), x));
+
     let (shapes, steppers) = (leak(four_shapes()), leak(four_steppers()));
     let objects = leak(shapes.map(Shape::as_object));
 
