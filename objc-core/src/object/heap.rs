@@ -184,6 +184,16 @@ thread_local! {
 /// The caller has just released the last strong handle to `object`.
 #[inline(never)]
 pub(super) unsafe fn destroy(object: NonNull<Object>) {
+    // SAFETY: the memory is ours, and with nothing to run or drop, nothing else is left to do.
+    unsafe {
+        if let Some(blueprint) = object.as_ref().isa().blueprint
+            && blueprint.dealloc.is_empty()
+            && blueprint.teardown.is_empty()
+            && counts(object.as_ptr()).side() == 0
+        {
+            return blueprint.shape.free(object);
+        }
+    }
     let outer = NESTING.get();
     if outer == MAX_NESTING {
         return defer(object);

@@ -3,8 +3,9 @@
 //! 1. A value is reached only under the [`Claim`]. A writer marks the claim, and no other access
 //!    gets past a marked one, so a `&mut T` is never aliased. Readers nest on one thread.
 //! 2. A primitive is the exception: every access to it is atomic, and closures get a copy. `get`
-//!    and `set` skip the claim when it is free. A `set` that slips in during an `update` counts as
-//!    coming after it.
+//!    and `set` never wait for the claim: during another thread's `update`, a `get` counts as coming
+//!    before it and a `set` as coming after. So they make no call that returns, and a method that
+//!    uses them stays small enough to inline.
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
@@ -14,6 +15,9 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{fmt, mem, panic};
 
 use crate::sync::claim::{Claim, Held, Refusal};
+
+/// Why a primitive's claim is this thread's: nothing but `update` takes it.
+const INSIDE_UPDATE: Refusal = Refusal::Reentered { marked: true };
 
 /// A mutable field of a class.
 ///
@@ -120,11 +124,13 @@ impl<T: 'static> Ivar<T> {
     #[inline]
     #[track_caller]
     pub fn set(&self, value: T) {
-        if is_primitive::<T>() && self.claim.is_free() {
+        if !is_primitive::<T>() {
+            self.replace(value);
+        } else if self.claim.is_mine() {
+            refused(INSIDE_UPDATE)
+        } else {
             // SAFETY: rule 2; the claim before it aligns the value to a word.
             unsafe { atomically!(self, cell => cell.store(mem::transmute_copy(&value), Release)) }
-        } else {
-            self.replace(value);
         }
     }
 
@@ -165,8 +171,8 @@ impl<T: 'static> Ivar<T> {
     #[inline(always)]
     fn try_with<R>(&self, read: impl FnOnce(&T) -> R) -> Result<R, Refusal> {
         if is_primitive::<T>() {
-            if !self.claim.is_free() {
-                self.await_update()?;
+            if self.claim.is_mine() {
+                return Err(INSIDE_UPDATE);
             }
             // SAFETY: `T` is a primitive.
             return Ok(read(&unsafe { self.load() }));
@@ -174,11 +180,6 @@ impl<T: 'static> Ivar<T> {
         let _held = self.lock_shared()?;
         // SAFETY: rule 1.
         Ok(read(unsafe { &*self.value.get() }))
-    }
-
-    #[cold]
-    fn await_update(&self) -> Result<(), Refusal> {
-        self.lock_shared().map(drop)
     }
 
     /// Lets `change` change the value in place, as one step for other threads.

@@ -46,9 +46,14 @@ impl Claim {
         Self { owner: AtomicUsize::new(0) }
     }
 
+    /// Whether this thread holds the claim.
     #[inline]
-    pub(crate) fn is_free(&self) -> bool {
-        self.owner.load(Relaxed) == 0
+    pub(crate) fn is_mine(&self) -> bool {
+        let owner = self.owner.load(Relaxed);
+        owner != 0 && {
+            cold();
+            owner & !MARK == thread_token()
+        }
     }
 
     /// Takes the claim. `marked` is reported to this thread if it asks again meanwhile.
@@ -88,7 +93,7 @@ impl Claim {
         drop(waiting);
 
         let mut attempt = PATIENCE;
-        while !self.is_free() {
+        while self.owner.load(Relaxed) != 0 {
             pause(attempt);
             attempt = attempt.saturating_add(1);
         }
@@ -120,3 +125,8 @@ impl Drop for Held<'_> {
         self.0.owner.store(0, Release);
     }
 }
+
+/// Marks the path that calls it as unlikely, and compiles to nothing.
+#[cold]
+#[inline(always)]
+fn cold() {}
