@@ -12,6 +12,9 @@ use crate::sync::static_ref::Identity;
 
 static SELECTORS: Registry<&'static str, Interned> = Registry::new();
 
+/// Held to add a selector, so that threads that race for a name leak one copy of it and no more.
+static ADDING: Mutex<()> = Mutex::new(());
+
 static KEYWORDS: Registry<&'static str, Keyword> = Registry::new();
 
 /// The selectors with arguments that start with one keyword.
@@ -61,7 +64,7 @@ impl Sel {
     #[doc(alias("sel_registerName", "sel_getUid", "NSSelectorFromString"))]
     #[inline]
     pub fn new(name: &str) -> Self {
-        Self::lookup(name).unwrap_or_else(|| Self::intern(String::leak(name.to_owned())))
+        Self::lookup(name).unwrap_or_else(|| Self::intern_copy(name))
     }
 
     /// The selector with this name, if a method has it or it has been used. Interns nothing.
@@ -84,6 +87,17 @@ impl Sel {
     }
 
     pub(crate) fn intern(name: &'static str) -> Self {
+        let _adding = ADDING.lock();
+        Self::add(name)
+    }
+
+    #[cold]
+    fn intern_copy(name: &str) -> Self {
+        let _adding = ADDING.lock();
+        Self::find(name).unwrap_or_else(|| Self::add(String::leak(name.to_owned())))
+    }
+
+    fn add(name: &'static str) -> Self {
         let mut is_new = false;
         let selector = Self(Identity::new(SELECTORS.get_or_insert(name, || {
             is_new = true;
