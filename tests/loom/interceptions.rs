@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::sync::hazard::{Pin, Protected, Retired};
-use crate::threads::{Plain, check, spawn};
+use crate::threads::{Plain, check, spawn, thread_token};
 
 /// Stands for a closure's captures: dropping it runs the function.
 struct Captures(Box<dyn Fn() + Send + Sync>);
@@ -70,5 +70,22 @@ fn captures_outlive_the_first_calls_of_a_new_thread() {
         remove(&route);
         caller.join().unwrap();
         assert_eq!(drops.load(Relaxed), 1);
+    });
+}
+
+#[test]
+fn a_removal_drops_its_own_captures_and_no_others() {
+    fn install_and_remove() {
+        let (thread, drops) = (thread_token(), Arc::new(AtomicU32::new(0)));
+        let counted = Arc::clone(&drops);
+        remove(&install(move || {
+            _ = counted.fetch_add(u32::from(thread_token() == thread), Relaxed)
+        }));
+        assert_eq!(drops.load(Relaxed), 1);
+    }
+    check(|| {
+        let other = spawn(install_and_remove);
+        install_and_remove();
+        other.join().unwrap();
     });
 }

@@ -7,7 +7,8 @@
 //!    `retired`. So any reader that still uses it has a slot that a later scan sees.
 //! 3. A reader that is done clears its slot, passes a light barrier, and looks at the cell again. So
 //!    either the writer's scan sees the slot clear, or the reader sees the change and scans too.
-//! 4. A scan holds the lock, and drops what no slot names after releasing it.
+//! 4. A scan holds the lock, and drops what no slot names after releasing it. It looks only at what
+//!    its own thread has just replaced or read, so no thread runs the `Drop` of a stranger's value.
 //! 5. A reader with no free slot clones the `Arc` under the lock, where no scan can drop it.
 //!
 //! [barrier]: super::barrier
@@ -119,7 +120,7 @@ impl<T> Drop for Pin<'_, T> {
             FREE.set(self.free);
             barrier::light();
             if cell.load(Relaxed) != self.value {
-                scan();
+                scan_after_read(self.value.cast());
             }
         }
     }
@@ -187,7 +188,7 @@ impl<T> Drop for Protected<T> {
 }
 
 /// Rule 2.
-fn retire(values: Vec<Value>) {
+fn retire(mut values: Vec<Value>) {
     let mut shared = SHARED.lock();
     // A thread that takes slots later takes the lock first, and so sees that the values are gone.
     let own = FREE.get().as_ptr_range().end;
@@ -199,19 +200,35 @@ fn retire(values: Vec<Value>) {
         }
         shared = SHARED.lock();
     }
-    shared.retired.extend(values);
+    // A value that was in several cells may still be listed from when it left another.
+    let is_ours = |listed: &mut Value| values.iter().any(|it| address(it) == address(listed));
+    let listed: Vec<_> = shared.retired.extract_if(.., is_ours).collect();
+    values.extend(listed);
+    shared.scan(&mut values);
     drop(shared);
-    scan();
+    drop(values);
 }
 
-/// Rule 4.
+/// Rule 3.
 #[cold]
-fn scan() {
+fn scan_after_read(read: *mut ()) {
     let mut shared = SHARED.lock();
-    let slots = shared.in_use.iter().flat_map(|slots| slots.iter());
-    let pinned: Vec<_> = slots.map(|slot| slot.load(Acquire)).filter(|it| !it.is_null()).collect();
-    let is_free = |value: &mut Value| !pinned.contains(&Arc::as_ptr(value).cast::<()>().cast_mut());
-    let free: Vec<_> = shared.retired.extract_if(.., is_free).collect();
+    let mut values = shared.retired.extract_if(.., |listed| address(listed) == read).collect();
+    shared.scan(&mut values);
     drop(shared);
-    drop(free);
+    drop(values);
+}
+
+impl Shared {
+    /// Moves those of `values` that a slot names to `retired`, by rule 4.
+    fn scan(&mut self, values: &mut Vec<Value>) {
+        let slots = self.in_use.iter().flat_map(|slots| slots.iter());
+        let pinned: Vec<_> =
+            slots.map(|slot| slot.load(Acquire)).filter(|it| !it.is_null()).collect();
+        self.retired.extend(values.extract_if(.., |value| pinned.contains(&address(value))));
+    }
+}
+
+fn address(value: &Value) -> *mut () {
+    Arc::as_ptr(value).cast::<()>().cast_mut()
 }
