@@ -255,7 +255,7 @@ impl Staged {
 
         for &descriptor in &sorted.classes {
             let class = self.classes[&ptr::from_ref(descriptor)];
-            descriptor.class.get_or_init(|| class);
+            descriptor.bind(class);
             if !runtime[class].registered {
                 descriptor.handles.iter().for_each(|handle| handle.register());
                 runtime.register(class);

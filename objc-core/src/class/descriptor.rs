@@ -10,13 +10,14 @@ use std::sync::OnceLock;
 use std::{fmt, ptr};
 
 use super::Class;
-use super::isa::Guard;
+use super::isa::{DETACHED, Isa};
 use crate::object::handle_type::HandleType;
 use crate::object::header::Object;
 use crate::object::heap::Shape;
 use crate::object::id::Id;
 use crate::object::traits::ObjcClass;
 use crate::protocol::Protocol;
+use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::{Arguments, Code};
 use crate::types::signature::{Key, Signature};
 use crate::types::source::{Source, Visibility};
@@ -71,7 +72,9 @@ pub struct ClassDescriptor {
     /// Drops a whole value. Set where the struct implements `Drop`, and so cannot be taken apart.
     pub(super) drop: Option<DropFn>,
     pub(super) handles: &'static [HandleType; 4],
-    pub(super) class: OnceLock<Class>,
+    class: OnceLock<Class>,
+    /// The class's isa, or `DETACHED`: one load for a send to `super`.
+    pub(crate) isa: AtomicRef<Isa>,
 }
 
 impl ClassDescriptor {
@@ -85,8 +88,14 @@ impl ClassDescriptor {
             drop: if parts.has_drop { drop_fn::<T>() } else { None },
             handles: const { &HandleType::of_class::<T>() },
             class: OnceLock::new(),
+            isa: AtomicRef::new(&DETACHED),
             parts,
         }
+    }
+
+    pub(super) fn bind(&self, class: Class) {
+        self.isa.set(class.isa());
+        self.class.get_or_init(|| class);
     }
 
     /// The class, once start-up has attached it.
@@ -138,11 +147,12 @@ impl fmt::Debug for Field {
 
 /// A method as it was written in the source.
 #[doc(alias = "objc_method_description")]
+// Aligned to its size, so that neighbours get different places among an isa's guards.
+#[repr(align(128))]
 pub struct Declaration {
     pub(crate) key: Key,
     /// `None` for a `#[dynamic]` method, and for one in a protocol.
     pub(crate) code: Option<Code>,
-    pub(crate) guard: Guard,
     about: About,
     parameter_names: &'static [&'static str],
     flags: u8,
@@ -165,7 +175,7 @@ impl Declaration {
         parameter_names: &'static [&'static str],
         flags: u8,
     ) -> Self {
-        Self { key, code: Code::new(code), guard: Guard::new(), about, parameter_names, flags }
+        Self { key, code: Code::new(code), about, parameter_names, flags }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A class has one isa for its instances, and may have two more that report the same class: one for
 //! objects with interceptions of their own, and one for objects that outlive their `dealloc`.
 //!
-//! The three tables are caches. They are read without locks, and written only by
+//! The three tables and the guards are caches. They are read without locks, and written only by
 //! [`send::cache`](crate::send::cache) under the runtime lock.
 #![allow(unsafe_code)]
 
@@ -14,6 +14,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Class;
+use super::descriptor::Declaration;
 use crate::object::heap::Blueprint;
 use crate::send::cache::Route;
 use crate::sync::table::{Table, Word};
@@ -35,6 +36,7 @@ pub(crate) struct Isa {
     pub(crate) routes: Table<&'static Route>,
     pub(crate) mode: Mode,
     zombie: OnceLock<&'static Isa>,
+    pub(crate) guards: Guards,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +67,7 @@ impl Isa {
             routes: Table::new(),
             mode,
             zombie: OnceLock::new(),
+            guards: Guards::new(),
         }
     }
 
@@ -143,26 +146,33 @@ impl Word for Responder {
     }
 }
 
-/// One isa whose objects are known to run a declared body, so that a typed send to them needs no
-/// cache look-up. It is the first isa to send the message, and is written under the runtime lock.
-pub(crate) struct Guard(AtomicPtr<Isa>);
+/// Some of the declarations whose own bodies an isa runs, so that a typed send needs one comparison
+/// and no look-up. Each has one place, by its address, which the first to need it gets. Written
+/// under the runtime lock.
+pub(crate) struct Guards([AtomicPtr<Declaration>; 32]);
 
-impl Guard {
-    pub(crate) const fn new() -> Self {
-        Self(AtomicPtr::new(ptr::null_mut()))
+impl Guards {
+    const fn new() -> Self {
+        Self([const { AtomicPtr::new(ptr::null_mut()) }; _])
     }
 
     #[inline(always)]
-    pub(crate) fn admits(&self, isa: &Isa) -> bool {
-        ptr::eq(self.0.load(Acquire), isa)
+    fn place(&self, declaration: &Declaration) -> &AtomicPtr<Declaration> {
+        &self.0[ptr::from_ref(declaration).addr() / align_of::<Declaration>() % 32]
     }
 
-    /// Notes whether `isa` runs the declared body from now on.
-    pub(crate) fn update(&self, isa: &'static Isa, runs_declared_body: bool) {
-        if runs_declared_body && self.0.load(Relaxed).is_null() {
-            self.0.store(ptr::from_ref(isa).cast_mut(), Release);
-        } else if !runs_declared_body && self.admits(isa) {
-            self.0.store(ptr::null_mut(), Release);
+    #[inline(always)]
+    pub(crate) fn admit(&self, declaration: &Declaration) -> bool {
+        self.place(declaration).load(Acquire).cast_const() == declaration
+    }
+
+    /// Notes whether the isa runs the declared body from now on.
+    pub(crate) fn update(&self, declaration: &'static Declaration, runs_declared_body: bool) {
+        let place = self.place(declaration);
+        if runs_declared_body && place.load(Relaxed).is_null() {
+            place.store(ptr::from_ref(declaration).cast_mut(), Release);
+        } else if !runs_declared_body && self.admit(declaration) {
+            place.store(ptr::null_mut(), Release);
         }
     }
 }

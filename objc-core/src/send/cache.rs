@@ -10,8 +10,8 @@
 //!    before the code is cleared, and the new code before the chain is. A reader that finds neither
 //!    asks again under the lock.
 //! 5. To change several methods at once, all their entries are emptied before any is rewritten.
-//! 6. A [`Declaration`]'s guard names an isa only while that isa's `codes` holds the declared body
-//!    for the declaration's key. It is cleared before that entry changes.
+//! 6. An isa's guards name a [`Declaration`] only while `codes` holds the declared body for the
+//!    declaration's key. A guard is cleared before that entry changes.
 
 use std::ptr;
 use std::sync::{Arc, OnceLock};
@@ -138,7 +138,7 @@ impl Tables {
         let (address, isa) = (cached.key.address(), self.isa);
         let code = if let Answer::Native(_, code) = *answer { Some(code) } else { None };
         if let Some(declaration) = cached.declaration {
-            declaration.guard.update(isa, code.is_some() && code == declaration.code);
+            isa.guards.update(declaration, code.is_some() && code == declaration.code);
         }
         let route = isa.routes.get(address);
         if code.is_some() {

@@ -80,18 +80,14 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
         // SAFETY: by the constructors' contracts, the types are the key's, and the body takes
         // the entry's receiver.
         unsafe {
-            let Some((declaration, body)) = self.own else {
-                return target.send::<E, A, R>(self.key, target.probe(self.key), arguments);
-            };
-            // Guarded inlining: where the method is the body that was written for this entry, call
-            // it by name. If the linker folded another function into it, they do the same.
-            if !declaration.guard.admits(target.isa) {
-                let probed = target.probe(self.key);
-                if !matches!(probed, Some(code) if Some(code) == declaration.code) {
-                    return target.send::<E, A, R>(self.key, probed, arguments);
+            match self.own {
+                // Guarded inlining: where the method is the body that was written for this entry,
+                // call it by name.
+                Some((declaration, body)) if target.isa.guards.admit(declaration) => {
+                    E::success(arguments.call(body, whole(self.receiver).cast()))
                 }
+                _ => target.send::<E, A, R>(self.key, arguments),
             }
-            E::success(arguments.call(body, whole(self.receiver).cast()))
         }
     }
 }

@@ -83,7 +83,7 @@ impl<'a> Target<'a> {
         self.isa.codes.first(key.address())
     }
 
-    /// Sends a message, given the outcome of [`probe`](Self::probe).
+    /// Sends a message.
     ///
     /// # Safety
     /// `A` and `R` are the types of the key's signature, with lifetimes that it allows.
@@ -92,12 +92,11 @@ impl<'a> Target<'a> {
     pub(super) unsafe fn send<E: OnError<R>, A: Arguments, R>(
         self,
         key: &'static Key,
-        probed: Option<Code>,
         arguments: A,
     ) -> E::Output {
         // SAFETY: cached code takes this isa's objects and the key's signature.
         unsafe {
-            match probed {
+            match self.probe(key) {
                 Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
                 None => missed::<E, A, R>(self.receiver, arguments, self.isa, key),
             }

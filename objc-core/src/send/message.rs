@@ -258,7 +258,7 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
     ) -> E::Output {
         let Some(target) = self.0.target() else { return nil() };
         // SAFETY: as the caller promised.
-        unsafe { target.send::<E, A, R>(key, target.probe(key), self.1) }
+        unsafe { target.send::<E, A, R>(key, self.1) }
     }
 
     /// What `invocation!` does.

@@ -52,7 +52,7 @@ impl Object {
     ) -> Result<R, SendError> {
         let (target, key) = (Target::of(self), selector.key(signature_of::<_, R>(&arguments)));
         // SAFETY: the key was made from these types.
-        unsafe { target.send::<Report, _, R>(key, target.probe(key), arguments) }
+        unsafe { target.send::<Report, _, R>(key, arguments) }
     }
 
     /// Sends a message whose arguments are known only at run time too, and returns whatever the

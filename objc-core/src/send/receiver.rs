@@ -189,10 +189,7 @@ impl<'o> Target<'o> {
     #[inline(always)]
     pub(super) fn instance_super<T: Subclass>(receiver: &'o T) -> Self {
         let receiver = receiver.as_object();
-        let isa = match T::Super::DESCRIPTOR.attached() {
-            Some(superclass) if receiver.is_attached() => superclass.isa(),
-            _ => &DETACHED,
-        };
+        let isa = if receiver.is_attached() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
         // SAFETY: an attached `T` is an instance of its superclass.
         unsafe { Self::starting_at(receiver, isa) }
     }
