@@ -1,8 +1,10 @@
 //! `cargo bench --bench compare`: our workloads and the Objective-C runtimes' in one run, as a
 //! Markdown table of times and ratios. An argument keeps only the rows that contain it.
 //!
-//! Every figure is the median of three runs, each the best of seven loops.
+//! Every figure is the median of three runs, each the best of seven loops. If `CHART` names a file,
+//! the README's chart is written to it.
 
+mod chart;
 mod peers;
 #[path = "../workloads/mod.rs"]
 mod workloads;
@@ -106,5 +108,28 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         println!("| {row} | {variant} | {ours:.2} | {peer} | {plain} |");
     }
+    if let Some(file) = std::env::var_os("CHART") {
+        std::fs::write(
+            file,
+            chart::svg(
+                "One send to one class, in nanoseconds (shorter is faster)",
+                &headline(&times),
+            ),
+        )?;
+    }
     Ok(())
+}
+
+fn headline(times: &Times) -> Vec<chart::Bar> {
+    let bars = [
+        ("objc-core, typed", "typed"),
+        ("objc-core, untyped", "untyped"),
+        ("Rust dyn Trait", "rust dyn"),
+        ("GNUstep libobjc2", "libobjc2"),
+        ("GCC libobjc", "GCC"),
+    ];
+    let bar = |(label, who): (&'static str, _)| {
+        Some((label, times.median("send_one_class", who)?, label.starts_with("objc-core")))
+    };
+    bars.into_iter().filter_map(bar).collect()
 }
