@@ -10,7 +10,6 @@ use super::argument::{Argument, ArgumentList};
 use super::deliver::Request;
 use super::error::{ArgumentError, Cause, SendError};
 use super::fast::Target;
-use super::miss;
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::id::Id;
@@ -360,7 +359,7 @@ impl<'a> Invocation<'a> {
 
     /// What the roots do with an invocation.
     pub(crate) fn reject(&mut self, receiver: &Object) {
-        miss::does_not_recognize(receiver, self.selector);
+        Target::of(receiver).does_not_recognize(self.selector);
         self.fail(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized));
     }
 }

@@ -1,14 +1,12 @@
 //! What happens when a class has no method for a message: resolution, then forwarding.
 //!
-//! Each stage is an ordinary message to the receiver or its class, sent with no lock held. A stage
-//! whose own method has been removed is skipped, since asking about that miss would never end.
+//! Each stage is an ordinary message to the receiver or its class, sent with no lock held.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 
 use super::adapt;
 use super::argument::Argument;
-use super::cache::Callee;
 use super::deliver::Request;
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -17,27 +15,10 @@ use crate::class::Class;
 use crate::class::isa::{Isa, Responder};
 use crate::limits::MAX_HOPS;
 use crate::object::header::Object;
-use crate::object::heap::whole;
 use crate::object::id::Id;
-use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature, signature};
-use crate::types::ty::{Owned, Type, Written};
-
-const RESOLVER: &Signature = Signature::owned::<(Sel,), bool>();
-const HANDLER: &Signature = {
-    type Parameter = Written<fn(&mut Invocation<'_>), &'static mut Invocation<'static>, true>;
-    // SAFETY: the parameter is paired with its own `fn` type, and names no lifetime.
-    unsafe { signature::<((), Parameter), Owned<()>>() }
-};
-
-pub(super) static RESOLVE_INSTANCE_METHOD: Key = Key::new("resolve_instance_method:", RESOLVER);
-pub(super) static RESOLVE_CLASS_METHOD: Key = Key::new("resolve_class_method:", RESOLVER);
-pub(super) static FORWARDING_TARGET: Key =
-    Key::new("forwarding_target:", Signature::owned::<(Sel,), Option<Id<Object>>>());
-pub(super) static FORWARD_INVOCATION: Key = Key::new("forward_invocation:", HANDLER);
-pub(super) static DOES_NOT_RECOGNIZE: Key =
-    Key::new("does_not_recognize:", Signature::owned::<(Sel,), ()>());
+use crate::types::signature::Key;
+use crate::types::ty::Type;
 
 thread_local! {
     /// How many resolvers and handlers this thread is inside.
@@ -80,34 +61,6 @@ impl Drop for Outer {
     }
 }
 
-impl Target<'_> {
-    /// Sends the message of one stage, if there is a method for it.
-    ///
-    /// # Safety
-    /// `A` and `R` are the types of the key's signature.
-    #[inline]
-    pub(super) unsafe fn ask<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
-        // SAFETY: as the caller promised, and cached code takes the key's signature.
-        unsafe {
-            match self.isa.codes.get(key.address()) {
-                Some(code) => Some(arguments.call(code, whole(self.receiver).cast())),
-                None => self.ask_uncached(key, arguments),
-            }
-        }
-    }
-
-    /// # Safety
-    /// As for [`ask`](Self::ask).
-    #[inline(never)]
-    unsafe fn ask_uncached<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
-        // SAFETY: as the caller promised, and the callee was found for this target and key.
-        let call = |callee: Callee<'_>| unsafe {
-            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame))
-        };
-        self.with_callee(key, || Sel::intern(key.name), call)?.ok()
-    }
-}
-
 impl Isa {
     /// Whether there is a method for `selector`, or the resolver adds one.
     #[inline]
@@ -140,10 +93,12 @@ impl Isa {
             return None;
         }
         let _nested = (Nested::enter()?, Outer(RESOLVING.replace(question)));
-        let key =
-            if class.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
-        // SAFETY: both keys have the signature `RESOLVER`.
-        unsafe { Target::of(class.instance_side().into()).ask(key, (selector,)) }
+        let target = Target::of(class.instance_side().into());
+        if class.is_metaclass() {
+            target.resolve_class_method(selector)
+        } else {
+            target.resolve_instance_method(selector)
+        }
     }
 }
 
@@ -151,13 +106,7 @@ impl Isa {
 pub(super) fn forwarding_target(receiver: &Object, selector: Sel) -> Option<Id<Object>> {
     // The hook itself may send something that misses.
     let _nested = Nested::enter()?;
-    // SAFETY: these are the key's types.
-    unsafe { Target::of(receiver).ask::<_, Option<Id<Object>>>(&FORWARDING_TARGET, (selector,))? }
-}
-
-pub(super) fn does_not_recognize(receiver: &Object, selector: Sel) {
-    // SAFETY: these are the key's types.
-    unsafe { Target::of(receiver).ask::<_, ()>(&DOES_NOT_RECOGNIZE, (selector,)) };
+    Target::of(receiver).forwarding_target(selector)
 }
 
 /// Hands the request, whose result may not borrow, to the receiver's handler.
@@ -181,9 +130,7 @@ pub(super) fn forward_invocation(
         // argument is left alone.
         invocation.arguments.0.push(unsafe { argument.hand_on() });
     }
-    // SAFETY: these are the key's types.
-    unsafe { Target::of(target.receiver).ask::<_, ()>(&FORWARD_INVOCATION, (&mut invocation,)) }
-        .ok_or_else(|| fail(Cause::Unrecognized))?;
+    Target::of(target.receiver).forward_invocation(&mut invocation);
 
     for (ours, theirs) in request.arguments.iter_mut().zip(&mut invocation.arguments.0) {
         ours.take_back(theirs);

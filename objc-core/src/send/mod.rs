@@ -19,3 +19,4 @@ pub(crate) mod miss;
 pub(crate) mod perform;
 pub(crate) mod receiver;
 mod shortcut;
+pub(crate) mod stage;

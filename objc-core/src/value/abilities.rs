@@ -15,7 +15,8 @@ use crate::class::instantiate::construct;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::send::argument::Argument;
-use crate::send::hooks::{Forward, Resolve, forward_methods, resolve_methods};
+use crate::send::hooks::{Forward, Resolve};
+use crate::send::stage::{forward_methods, resolve_methods};
 use crate::types::record::Record;
 use crate::types::ty::Type;
 
