@@ -68,9 +68,11 @@ impl Suite {
         mut step: impl FnMut(S, usize, i64) -> i64 + 'static,
     ) -> &mut Workload {
         let run = Box::new(move |steps| {
-            let (state, mut x) = (black_box(state), 0);
-            for counter in 0..steps as usize {
+            let (state, mut counter, mut x) = (black_box(state), 0, 0);
+            // In a debug build, a `for` loop would cost more than a step.
+            while counter < steps as usize {
                 x = step(state, counter, x);
+                counter += 1;
             }
             black_box(x);
         });

@@ -43,6 +43,11 @@ pub fn add(suite: &mut Suite) {
         x + i64::from(it.is_kind_of(shape))
     });
 
+    // `Object`'s methods are compiled in objc-core.
+    let (row, any) = ("across_crates", shapes[2].as_object());
+    suite.add(row, "typed", any, |it, _, x| x + i64::from(it.is_proxy()));
+    suite.add(row, "untyped", any, |it, _, x| x + i64::from(msg_send![it, is_proxy; fn() -> bool]));
+
     macro_rules! ten {
         ($($body:tt)*) => { $($body)* $($body)* $($body)* $($body)* $($body)* $($body)* $($body)* $($body)* $($body)* $($body)* };
     }
