@@ -11,7 +11,7 @@ use objc_core::{Interception, MethodError, SendErrorKind};
 use crate::fixtures::{family, new, says, wraps};
 use crate::support::DropCounter;
 
-const ROUNDS: u32 = if cfg!(miri) { 20 } else { 20_000 };
+const ROUNDS: u32 = if option_env!("OBJC_CORE_SANITIZED").is_some() { 500 } else { 20_000 };
 
 /// Calls `change` with each round from 1, while two other threads call `send` again and again.
 fn race(change: impl Fn(u32) + Sync, send: impl Fn() + Sync) {
