@@ -186,3 +186,48 @@ fn it_never_holds_a_result_that_borrows() {
     let outcome = Invocation::new(sel!(currency)).invoke_with_target(&new::<Account>());
     assert_eq!(failure(outcome), SendErrorKind::BorrowedResult);
 }
+
+#[test]
+fn one_that_is_invoked_again_is_checked_against_each_target() -> Outcome {
+    #[objc_class]
+    #[derive(Default)]
+    struct Doubler {
+        base: Object,
+    }
+
+    #[objc_methods]
+    impl Doubler {
+        fn apply(&self, x: u32) -> u32 {
+            x * 2
+        }
+    }
+
+    #[objc_class]
+    #[derive(Default)]
+    struct Speller {
+        base: Object,
+    }
+
+    #[objc_methods]
+    impl Speller {
+        fn apply(&self, x: u32) -> String {
+            x.to_string()
+        }
+    }
+
+    let (doubler, speller) = (Id::<Doubler>::default(), Id::<Speller>::default());
+    let mut invocation = Invocation::new(sel!(apply:));
+    invocation.push_argument(1u32);
+    for x in 2..4u32 {
+        invocation.set_argument(0, x)?;
+        invocation.invoke_with_target(&doubler)?;
+        assert_eq!(invocation.take_result::<u32>()?, x * 2);
+        invocation.set_argument(0, x)?;
+        invocation.invoke_with_target(&speller)?;
+        assert_eq!(invocation.take_result::<String>()?, x.to_string());
+    }
+    invocation.set_argument(0, 1u8)?;
+    let error = invocation.invoke_with_target(&doubler).unwrap_err();
+    assert_eq!(error.kind(), SendErrorKind::Mismatch);
+    Ok(())
+}

@@ -32,7 +32,7 @@ type Words<const N: usize> = MaybeUninit<[usize; N]>;
 /// Room for as many arguments as can be forwarded without allocating.
 pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<[Argument<'a>; 8]>);
 
-impl ArgumentList<'_> {
+impl<'a> ArgumentList<'a> {
     #[inline]
     pub(crate) fn new() -> Self {
         Self(SmallVec::new())
@@ -44,8 +44,37 @@ impl ArgumentList<'_> {
     /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
     #[inline]
     pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
-        for (&ty, &place) in signature.parameters().iter().zip(frame.arguments) {
-            self.0.push(Argument::with(ty, Place::Elsewhere(place), State::Live));
+        let arguments = signature.parameters().iter().zip(frame.arguments);
+        self.append(arguments.map(|(&ty, &place)| (ty, place, State::Live)));
+    }
+
+    /// Takes over the values of `arguments`, and leaves them where they are.
+    ///
+    /// # Safety
+    /// The arguments stay in place, and are not otherwise used, while the list is.
+    #[inline]
+    pub(super) unsafe fn take_over<'b: 'a>(&mut self, arguments: &mut [Argument<'b>]) {
+        self.append(arguments.iter_mut().map(|it| {
+            let state = it.state;
+            (it.ty, it.pass(), state)
+        }));
+    }
+
+    /// Writes each argument where it will stay, which `push` would not.
+    #[inline]
+    fn append(
+        &mut self,
+        arguments: impl ExactSizeIterator<Item = (&'static Type, *mut u8, State)>,
+    ) {
+        self.0.reserve(arguments.len());
+        let (start, mut len) = (self.0.as_mut_ptr(), self.0.len());
+        // SAFETY: there is room for all, since both callers map a slice's iterator.
+        unsafe {
+            for (ty, place, state) in arguments {
+                start.add(len).write(Argument::with(ty, Place::Elsewhere(place), state));
+                len += 1;
+            }
+            self.0.set_len(len);
         }
     }
 }
@@ -285,17 +314,7 @@ impl<'a> Argument<'a> {
         self.as_mut_ptr()
     }
 
-    /// Gives the value to a second argument, which leaves it where it is.
-    ///
-    /// # Safety
-    /// This argument stays in place, and is not otherwise used, while the second one is.
-    #[inline]
-    pub(super) unsafe fn hand_on(&mut self) -> Self {
-        let state = self.state;
-        Self::with(self.ty, Place::Elsewhere(self.pass()), state)
-    }
-
-    /// Undoes [`hand_on`](Self::hand_on), if `other` has not used the value up.
+    /// Undoes [`ArgumentList::take_over`], if `other` has not used the value up.
     #[inline]
     pub(super) fn take_back(&mut self, other: &mut Argument<'_>) {
         if self.state == State::Passed

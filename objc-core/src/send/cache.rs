@@ -36,6 +36,8 @@ use crate::types::selector::Sel;
 use crate::types::signature::{Key, Signature};
 
 /// What an isa does with a key that has no plain code.
+// A cache line each, so that changing one does not slow the readers of another.
+#[repr(align(64))]
 pub(crate) struct Route {
     pub(super) selector: Sel,
     pub(super) chain: Protected<Chain>,

@@ -33,7 +33,7 @@ pub(super) struct Request<'r, 'a, 't> {
     /// `None` for whatever the method returns.
     pub(super) wanted: Option<&'static Type>,
     pub(super) may_borrow: bool,
-    /// Set only while the selector, the arguments' types and `wanted` are those of this key.
+    /// Set only while the selector, the arguments' types and any `wanted` are those of this key.
     pub(super) key: Option<&'static Key>,
 }
 

@@ -44,7 +44,7 @@ pub struct Invocation<'a> {
     pub(super) result: Argument<'a>,
     pub(super) error: Option<SendError>,
     wanted: Option<&'static Type>,
-    /// The sender's key, until the selector or the arguments change.
+    /// The sender's key or a learnt one, until the selector or the arguments' types change.
     key: Option<&'static Key>,
     /// Invariant, so that a handler cannot swap this for one that outlives its arguments.
     borrows: PhantomData<fn(&'a ()) -> &'a ()>,
@@ -224,7 +224,10 @@ impl<'a> Invocation<'a> {
         value: T,
     ) -> Result<(), ArgumentError> {
         let index = self.check_index(index)?;
-        self.edit()[index].set(value);
+        if !self.arguments.0[index].ty().is::<T>() {
+            self.key = None;
+        }
+        self.arguments.0[index].set(value);
         Ok(())
     }
 
@@ -347,9 +350,25 @@ impl<'a> Invocation<'a> {
         self.result.clear();
         let mut request = Request::new(self.selector, &mut self.arguments.0, &mut self.result);
         (request.wanted, request.key) = (self.wanted, self.key);
-        if let Err(error) = request.dispatch_owned(Target::of(target)) {
-            self.fail(error);
+        match request.dispatch_owned(Target::of(target)) {
+            Err(error) => self.fail(error),
+            Ok(()) if self.key.is_none() => self.learn_key(target),
+            Ok(()) => {}
         }
+    }
+
+    /// Takes on the key of the method that has just run, if the types are exactly its own, so that
+    /// invoking again needs no checks.
+    fn learn_key(&mut self, target: &Object) {
+        let result = self.result.ty();
+        self.key = target.isa().responder(self.selector).key().filter(|key| {
+            let (signature, types) = (key.signature, self.arguments.0.iter().map(Argument::ty));
+            // With a key, another target's result could arrive upcast.
+            !signature.is_linked()
+                && signature.result() == result
+                && result.handle().is_none()
+                && types.eq(signature.parameters().iter().copied())
+        });
     }
 
     fn fail(&mut self, error: SendError) {

@@ -125,11 +125,9 @@ pub(super) fn forward_invocation(
     // SAFETY: as above, and the invocation does not outlive this call.
     let room = unsafe { Argument::vacant_at(request.result.ty(), room) };
     let mut invocation = Invocation::forwarded(target.receiver, selector, room, wanted, key);
-    for argument in &mut *request.arguments {
-        // SAFETY: the invocation does not outlive this call, and until its handler returns the
-        // argument is left alone.
-        invocation.arguments.0.push(unsafe { argument.hand_on() });
-    }
+    // SAFETY: the invocation does not outlive this call, and until its handler returns the arguments
+    // are left alone.
+    unsafe { invocation.arguments.take_over(request.arguments) };
     Target::of(target.receiver).forward_invocation(&mut invocation);
 
     for (ours, theirs) in request.arguments.iter_mut().zip(&mut invocation.arguments.0) {

@@ -71,16 +71,17 @@ impl Object {
         Ok(result)
     }
 
-    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`].
+    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]. `E` is
+    /// [`SendError`], or the caller's own error type, which saves moving the value.
     ///
     /// # Errors
     /// If the message is not delivered.
     #[inline]
-    pub fn perform_for_value(
+    pub fn perform_for_value<E: From<SendError>>(
         &self,
         selector: Sel,
         arguments: &mut [Argument<'_>],
-    ) -> Result<Value, SendError> {
+    ) -> Result<Value, E> {
         let known = self.isa().responder(selector).key();
         let mut result =
             Argument::vacant(known.map_or(Type::of::<()>(), |key| key.signature.result()));

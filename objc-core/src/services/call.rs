@@ -142,7 +142,7 @@ impl Object {
         for (index, (value, ty)) in values.iter().zip(signature.parameters()).enumerate() {
             arguments.push(value.to_argument(ty).map_err(unfit(selector, index))?);
         }
-        Ok(self.perform_for_value(selector, &mut arguments)?)
+        self.perform_for_value(selector, &mut arguments)
     }
 
     /// The method that [`call_by_name`](Self::call_by_name) would call with `count` arguments.

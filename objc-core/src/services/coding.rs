@@ -132,7 +132,7 @@ impl Object {
     #[doc(alias = "valueForKey")]
     pub fn value_for_key(&self, key: &str) -> Result<Value, KeyError> {
         match self.accessor(Sel::lookup(key), 0).filter(|(_, it)| !it.result().is::<()>()) {
-            Some((getter, _)) => Ok(self.perform_for_value(getter, &mut [])?),
+            Some((getter, _)) => self.perform_for_value(getter, &mut []),
             None => self.value_for_undefined_key(key),
         }
     }

@@ -48,7 +48,8 @@ impl Carrier {
 /// Converts a type to and from the forms that [`Value`] has of its own.
 #[derive(Clone, Copy)]
 pub struct Natural {
-    pub(super) read: fn(&Argument<'_>) -> Option<Value>,
+    /// Returns the value itself, which the caller can then pass on without moving it.
+    pub(super) read: fn(&Argument<'_>) -> Value,
     /// The flag asks for a reference.
     pub(super) write: for<'v> fn(&'v Value, bool) -> Option<Argument<'v>>,
     /// For `Option<T>`, the type `T`.
@@ -174,7 +175,11 @@ probes! {
 /// `None` is nil, and `Some` is whatever its contents are.
 const fn optional<T: Clone + Send + Sync + 'static>() -> Natural {
     Natural {
-        read: |argument| Some(argument.get::<Option<T>>()?.clone().map_or(Value::Nil, Value::new)),
+        read: |argument| {
+            argument.read_with(argument.get::<Option<T>>(), |it| {
+                it.clone().map_or(Value::Nil, Value::new)
+            })
+        },
         write: |value, by_reference| {
             let value = if value.is_nil() { None } else { Some(value.to::<T>().ok()?) };
             Some(argument(value, by_reference))

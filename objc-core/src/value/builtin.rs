@@ -17,7 +17,7 @@ trait Scalar: Clone + Into<Value> + 'static {
 
 const fn scalar<T: Scalar>() -> Option<Natural> {
     Some(Natural {
-        read: |argument| argument.get::<T>().cloned().map(Into::into),
+        read: |argument| argument.read_with(argument.get::<T>(), |it| it.clone().into()),
         write: |value, by_reference| Some(argument(T::from_value(value)?, by_reference)),
         inner: None,
     })
@@ -117,13 +117,13 @@ fn text(value: &Value) -> Option<&str> {
 }
 
 const STR: Natural = Natural {
-    read: |argument| argument.get::<str>().map(Value::from),
+    read: |argument| argument.read_with(argument.get::<str>(), Value::from),
     write: |value, _| text(value).map(Argument::borrowed),
     inner: None,
 };
 
 const MAYBE_STR: Natural = Natural {
-    read: |argument| argument.get_optional::<str>().map(Value::from),
+    read: |argument| argument.read_with(argument.get_optional::<str>(), Value::from),
     write: |value, _| {
         Some(Argument::optional(if value.is_nil() { None } else { Some(text(value)?) }))
     },

@@ -2,7 +2,7 @@
 
 use super::Opaque;
 use super::Value;
-use super::abilities::{Abilities, Carrier, IsCopy};
+use super::abilities::{Abilities, Carrier, IsCopy, Natural};
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
 use crate::types::ty::Type;
@@ -101,19 +101,33 @@ impl Argument<'_> {
     /// it, that is an [`Opaque`] that holds only the type.
     #[inline]
     pub fn to_value(&self) -> Value {
-        self.to_natural_value().unwrap_or_else(|| {
-            let kept = self.ty().carrier().and_then(|carrier| (carrier.keep)(self));
-            Value::Other(kept.unwrap_or(Opaque { value: None, ty: self.ty() }))
-        })
+        match self.natural() {
+            Some(natural) => (natural.read)(self),
+            None => self.to_object().unwrap_or_else(|| self.to_opaque()),
+        }
     }
 
     #[inline]
-    pub(super) fn to_natural_value(&self) -> Option<Value> {
-        match self.object() {
-            Some(None) => Some(Value::Nil),
-            Some(Some(object)) => object.is_attached().then(|| Value::Object(object.to_id())),
-            None => (self.ty().abilities()?.natural?.read)(self),
+    pub(super) fn natural(&self) -> Option<&'static Natural> {
+        self.ty().abilities()?.natural.as_ref()
+    }
+
+    pub(super) fn to_object(&self) -> Option<Value> {
+        match self.object()? {
+            None => Some(Value::Nil),
+            Some(object) => object.is_attached().then(|| Value::Object(object.to_id())),
         }
+    }
+
+    fn to_opaque(&self) -> Value {
+        let kept = self.ty().carrier().and_then(|carrier| (carrier.keep)(self));
+        Value::Other(kept.unwrap_or(Opaque { value: None, ty: self.ty() }))
+    }
+
+    /// Converts what was `found` in this argument, unless it has been used up.
+    #[inline]
+    pub(super) fn read_with<T>(&self, found: Option<T>, convert: impl FnOnce(T) -> Value) -> Value {
+        found.map_or_else(|| self.to_opaque(), convert)
     }
 }
 

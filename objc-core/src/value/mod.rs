@@ -96,7 +96,8 @@ impl Value {
     /// `value` in its own form if it has one, and otherwise as [`Value::Other`].
     pub fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
         let mut argument = Argument::new(value);
-        argument.to_natural_value().unwrap_or_else(|| {
+        let natural = argument.natural().map(|natural| (natural.read)(&argument));
+        natural.or_else(|| argument.to_object()).unwrap_or_else(|| {
             Self::Other(Opaque::new(
                 argument.take::<T>().expect("the argument is the `T` just put in"),
             ))
