@@ -1,7 +1,9 @@
 //! What the macros' expansions use. Not public API, and yet every item is sound for any caller or
 //! is `unsafe`.
 
-use crate::{ObjcClass, Protocol, ProtocolType, Subclass};
+use crate::{About, ObjcClass, Protocol, ProtocolType, Source, Subclass, Visibility};
+
+pub use core::option::Option::{None, Some};
 
 pub use inventory;
 pub use objc_core_macros::{imp as expand_imp, sel as expand_sel, send as expand_send};
@@ -9,17 +11,18 @@ pub use objc_core_macros::{imp as expand_imp, sel as expand_sel, send as expand_
 pub use crate::__abilities as abilities;
 pub use crate::change::closure::{Context, Uses, class_receiver, expect, imp};
 pub use crate::class::descriptor::{
-    Block, BlockParts, ClassDescriptor, ClassParts, Hook, InstanceHook, Registration,
+    Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, InstanceHook, Registration,
 };
 pub use crate::object::header::End;
 pub use crate::object::traits::check_field;
 pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor};
 pub use crate::send::entry::Entry;
-pub use crate::send::message::{ClassifyOwned, Named, Untyped};
-pub use crate::send::receiver::{Opened, open, open_super, slot};
+pub use crate::send::message::{ClassifyOwned, Inferred, Site};
+pub use crate::send::receiver::{Opened, open, open_super};
 pub use crate::types::selector::Literal;
 pub use crate::types::signature::{Key, linked_signature, signature};
-pub use crate::types::ty::Written;
+pub use crate::types::source::Visibility::{Private, Public, Restricted};
+pub use crate::types::ty::{Lent, Written};
 pub use crate::value::abilities::{Abilities, Fallback, Probe};
 
 /// A key, spelled with no lifetime so that it takes no part in elision.
@@ -52,6 +55,17 @@ pub trait Inherited {}
     note = "use the protocol's name and parameter names, or move the method to another block"
 )]
 pub trait InProtocol {}
+
+/// An [`About`], in fewer tokens than its literal.
+pub const fn about(
+    name: &'static str,
+    visibility: Visibility,
+    doc: &'static str,
+    file: &'static str,
+    line: u32,
+) -> About {
+    About { name, visibility, doc, source: Source { file, line } }
+}
 
 /// The descriptor of `T`'s superclass.
 pub const fn superclass<T: Subclass>() -> &'static ClassDescriptor {

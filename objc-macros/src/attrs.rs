@@ -138,14 +138,14 @@ pub(crate) fn about(
     visibility: &Visibility,
     attrs: &[Attribute],
 ) -> TokenStream {
-    let (name, doc, source) =
-        (ident.unraw().to_string(), first_doc_line(attrs), source(core, ident.span()));
+    let (private, name, doc) = (core.private(), ident.unraw().to_string(), first_doc_line(attrs));
     let visibility = match visibility {
         Visibility::Public(_) => quote!(Public),
         Visibility::Restricted(_) => quote!(Restricted),
         Visibility::Inherited => quote!(Private),
     };
-    quote!(#core::About { name: #name, visibility: #core::Visibility::#visibility, doc: #doc, source: #source })
+    let place = quote_spanned!(ident.span()=> ::core::file!(), ::core::line!());
+    quote!(#private::about(#name, #private::#visibility, #doc, #place))
 }
 
 /// Any number of `after = Path` and `after = [Path, ...]`, with commas between.

@@ -6,34 +6,49 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 
 /// The path of `objc-core` in the crate that is being compiled.
-pub(crate) struct Core(TokenStream);
+pub(crate) struct Core {
+    root: TokenStream,
+    /// Its hidden module.
+    private: TokenStream,
+}
 
 impl Core {
+    fn at(root: TokenStream) -> Self {
+        Self { private: quote!(#root::__private), root }
+    }
+
     /// For an attribute: the name that `Cargo.toml` gives the dependency.
     pub(crate) fn dependency() -> Self {
         let name = match crate_name("objc-core") {
             Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
             Ok(FoundCrate::Itself) | Err(_) => format_ident!("objc_core"),
         };
-        Self(quote!(::#name))
+        Self::at(quote!(::#name))
     }
 
     /// The path of the hidden module.
-    pub(crate) fn private(&self) -> TokenStream {
-        quote!(#self::__private)
+    pub(crate) fn private(&self) -> &TokenStream {
+        &self.private
+    }
+
+    /// An import of the hidden module, and the shorter paths that it allows. Each segment of a path
+    /// costs compile time, and a block repeats these for every method.
+    pub(crate) fn imported(&self) -> (TokenStream, Self) {
+        let Self { root, private } = self;
+        (quote!(use #private as __objc;), Self { root: root.clone(), private: quote!(__objc) })
     }
 }
 
 /// For a function-like macro: the `$crate` that its wrapper puts first.
 impl Parse for Core {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        input.parse::<TokenTree>().map(|token| Self(token.into()))
+        input.parse::<TokenTree>().map(|token| Self::at(token.into()))
     }
 }
 
 impl ToTokens for Core {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.0.to_tokens(tokens);
+        self.root.to_tokens(tokens);
     }
 }
 

@@ -1,7 +1,7 @@
 //! `#[objc_protocol]`: a trait whose methods all send messages.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -10,6 +10,7 @@ use syn::{Attribute, Generics, Ident, Path, Token, TypeParamBound, Visibility, p
 use crate::block::glue;
 use crate::block::method::{self, Member, Message, Setting};
 use crate::block::syntax::{Function, Item, parse_items};
+use crate::block::tables::Tables;
 use crate::errors::{Errors, error_at};
 use crate::paths::{Core, local};
 use crate::{attrs, lints};
@@ -160,13 +161,13 @@ impl Protocol {
 
     fn descriptor(&self, core: &Core) -> TokenStream {
         let (Self { name, includes, messages, .. }, private) = (self, core.private());
-        let names: Vec<_> =
-            (0..messages.len()).map(|index| format_ident!("__METHOD_{index}")).collect();
         let (public, no_code) = (parse_quote!(pub), quote!(::core::ptr::null()));
-        let statics = messages
+        let mut tables = Tables::default();
+        let places: Vec<_> = messages
             .iter()
-            .zip(&names)
-            .map(|(it, name)| it.declaration(core, name, &public, &no_code));
+            .map(|it| tables.add(it, it.declaration(core, &public, &no_code)))
+            .collect();
+        let statics = tables.statics(core);
         let includes = includes.iter().map(|path| quote_spanned!(path.span()=> dyn #path));
         let cfgs = messages.iter().map(Message::cfgs);
         let required = messages.iter().filter(|it| it.markers.optional.is_none()).map(|message| {
@@ -181,11 +182,11 @@ impl Protocol {
         let about = attrs::about(core, name, &self.vis, &self.attrs);
         let abilities = glue::abilities(core, messages.iter());
         quote! {
-            #(#statics)*
+            #statics
             static __PROTOCOL: #private::ProtocolDescriptor = #private::ProtocolDescriptor::new::<dyn #name>(
                 #about,
                 &[#(#core::Protocol::of::<#includes>()),*],
-                &[#(#cfgs &#names),*],
+                &[#(#cfgs &#places),*],
                 #abilities,
             );
             impl #core::ProtocolType for dyn #name {

@@ -203,11 +203,11 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
 impl Send {
     fn emit(&self) -> TokenStream {
         let (Self { arguments, .. }, private) = (self, self.core.private());
-        let (object, address, chosen) = (local("object"), local("address"), local("selector"));
-        let opened = match &self.receiver {
+        let (opened, object, chosen) = (local("opened"), local("object"), local("selector"));
+        let open = match &self.receiver {
             Receiver::Object(receiver) => {
                 let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
-                let slot = located(quote!(&mut #private::slot()), receiver.span());
+                let slot = located(quote!(&mut #private::None), receiver.span());
                 located(quote!(#private::open(#borrowed, #slot)), receiver.span())
             }
             Receiver::Super(span, receiver) => {
@@ -215,25 +215,20 @@ impl Send {
                 located(quote!(#private::open_super::<#class, _>(#receiver)), *span)
             }
         };
-        let (define, span) = match &self.selector {
+        let (choose, selector, span) = match &self.selector {
             Name::Written(selector) => {
-                let define = quote! {
-                    let #chosen = {
-                        struct __Selector;
-                        impl #private::Named for __Selector {
-                            const NAME: &'static ::core::primitive::str = #selector;
-                        }
-                        __Selector
-                    };
-                };
-                (define, selector.span)
+                (None, quote!(&#private::Site(#selector, #private::Inferred::NEW)), selector.span)
             }
             Name::Computed(selector) => {
                 let core = &self.core;
-                (quote!(let #chosen: #core::Sel = #selector;), selector.span())
+                (
+                    Some(quote!(let #chosen: #core::Sel = #selector;)),
+                    quote!(#chosen),
+                    selector.span(),
+                )
             }
         };
-        let entry = self.entry(&object, &chosen);
+        let message = self.message(&opened, &object, &chosen);
         let result = if let Types::Result(ty) = &self.types {
             quote!(#ty)
         } else {
@@ -245,45 +240,44 @@ impl Send {
         let finish = Ident::new(&self.finish.to_string(), generated(span));
         let import = (!arguments.is_empty())
             .then(|| quote!(#[allow(unused_imports)] use #private::ClassifyOwned as _;));
-        let found = local("entry");
         // The receiver is the scrutinee so that, if it is a temporary, the result can borrow from it.
-        // The address goes through a tuple so that an error in the entry silences all that follows.
         quote! {
-            match #opened {
-                #private::Opened { object: #object, address: #address } => {
+            match #open {
+                #opened => {
                     #import
-                    #define
-                    let (#address, #found) = (#address, match #object {
-                        ::core::option::Option::Some(#object) => ::core::option::Option::Some({ #entry }),
-                        ::core::option::Option::None => ::core::option::Option::None,
-                    });
-                    #address
-                        .message(#found)
-                        .with((#(#arguments,)*))
-                        #(#classify)*
-                        .#finish::<#result>(#chosen)
+                    #choose
+                    match #opened.object {
+                        #private::Some(#object) => { #message }
+                        _ => #opened.address.nil(),
+                    }
+                    .with((#(#arguments,)*))
+                    #(#classify)*
+                    .#finish::<#result>(#selector)
                 }
             }
         }
     }
 
-    /// A typed `Entry`, or `Untyped`.
-    fn entry(&self, object: &Ident, chosen: &Ident) -> TokenStream {
+    /// The `Message` to a receiver that is not nil, with its typed entry if it has one.
+    fn message(&self, opened: &Ident, object: &Ident, chosen: &Ident) -> TokenStream {
         let private = self.core.private();
         match (&self.selector, &self.types) {
-            (_, Types::Signature(shape)) => self.written_entry(shape, object, chosen),
-            (Name::Computed(_), _) => quote!(#private::Untyped),
+            (_, Types::Signature(shape)) => {
+                let entry = self.written_entry(shape, object, chosen);
+                quote!(#opened.address.message(#entry))
+            }
+            (Name::Computed(_), _) => quote!(let _ = #object; #opened.address.message(())),
             (Name::Written(selector), _) => {
                 let (entry, marker) = (selector.entry(), selector.keyword_marker());
                 let typed = located(quote!(#object.#entry()), selector.span);
                 let found = located(quote!(#object.#marker(#typed)), selector.span);
                 quote! {
                     trait __Untyped {
-                        #[inline] fn #entry(&self) -> #private::Untyped { #private::Untyped }
+                        fn #entry(&self) {}
                         fn #marker<__E>(&self, #object: __E) -> __E { #object }
                     }
                     impl __Untyped for #private::End {}
-                    #found
+                    #opened.address.message(#found)
                 }
             }
         }

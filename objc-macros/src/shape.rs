@@ -156,16 +156,16 @@ impl Shape {
     fn kind(&self, private: &TokenStream, ty: &Type) -> TokenStream {
         let named = self.lifetimes.iter().filter(|it| mentions(ty.to_token_stream(), it) > 0);
         let erased = self.erased(ty);
-        let reborrows = self.is_short_reference(ty);
-        quote!(#private::Written<for<#(#named),*> fn(#ty), #erased, #reborrows>)
+        let kind = if self.is_short_reference(ty) { quote!(Lent) } else { quote!(Written) };
+        quote!(#private::#kind<for<#(#named),*> fn(#ty), #erased>)
     }
 
     /// The `&'static Signature`, as an expression that needs an `unsafe` block.
     pub(crate) fn signature(&self, core: &Core) -> TokenStream {
         let private = core.private();
-        let kinds = self.parameters.iter().map(|ty| self.kind(&private, ty));
+        let kinds = self.parameters.iter().map(|ty| self.kind(private, ty));
         let kinds = kinds.fold(quote!(()), |before, kind| quote!((#before, #kind)));
-        let result = self.kind(&private, &self.result);
+        let result = self.kind(private, &self.result);
         if !self.is_linked() {
             return quote!(#private::signature::<#kinds, #result>());
         }

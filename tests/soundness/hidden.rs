@@ -66,8 +66,8 @@ fn a_constructor_refuses_a_class_of_another_layout() {
 fn an_entry_sent_to_an_object_of_another_class_is_looked_up_there() {
     let (dog, other) = (Id::new(Dog::default()), owner(()));
     assert_eq!(dog.number(), 8);
-    let address = hidden::open(&other, &mut ()).address;
-    let message = address.message(Some(dog.__send_number())).with(());
+    let address = hidden::open(&other, &mut None).address;
+    let message = address.message(dog.__send_number()).with(());
     assert_eq!(message.try_send(sel!(number)).unwrap_err().kind(), SendErrorKind::Unrecognized);
 }
 

@@ -179,7 +179,7 @@ impl Staged {
 
     fn add_block(&mut self, class: Class, block: &'static BlockParts) {
         let origin = block.category.map_or(Origin::Class, Origin::Category);
-        self.add_methods(class, block.methods.iter().copied(), origin);
+        self.add_methods(class, block.declarations(), origin);
         self.blocks.push((class, block));
     }
 
@@ -189,7 +189,6 @@ impl Staged {
         declarations: impl Iterator<Item = &'static Declaration>,
         origin: Origin,
     ) {
-        let expected = declarations.size_hint().0;
         for declaration in declarations {
             let class = if declaration.is_class_method() { class.metaclass() } else { class };
             let slot = Slot {
@@ -198,9 +197,6 @@ impl Staged {
                 ..Slot::new(&declaration.key)
             };
             let table = self.methods.entry(class).or_default();
-            if table.is_empty() && !class.is_metaclass() {
-                table.reserve(expected);
-            }
             let selector = Sel::intern(declaration.selector_name());
             if let Some(old) = table.insert(selector, slot) {
                 self.problems.extend(conflicts::redefinition(class, &old, declaration, origin));

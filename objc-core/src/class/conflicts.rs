@@ -123,7 +123,7 @@ impl View<'_> {
                 claims.entry((class, None)).or_default().push((block.category, *source));
             }
             let defined =
-                block.methods.iter().filter(|it| block.category.is_some() && it.code.is_some());
+                block.declarations().filter(|it| block.category.is_some() && it.code.is_some());
             for method in defined {
                 let side = if method.is_class_method() { class.metaclass() } else { class };
                 let claimants = claims.entry((side, Some(method.selector_name()))).or_default();

@@ -299,13 +299,19 @@ pub struct BlockParts {
     /// The protocol that it adopts.
     pub protocol: Option<Protocol>,
     /// Its instance and class methods.
-    pub methods: &'static [&'static Declaration],
+    pub methods: &'static [&'static [Declaration]],
     /// Its hooks, each with its location.
     pub hooks: &'static [(Hook, Source)],
     /// What the types in its signatures can do.
     pub abilities: &'static [Abilities],
     /// Where it starts.
     pub source: Source,
+}
+
+impl BlockParts {
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = &'static Declaration> {
+        self.methods.iter().copied().flatten()
+    }
 }
 
 /// One `#[objc_methods]` or `#[objc_category]` block.

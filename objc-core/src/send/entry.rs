@@ -10,7 +10,6 @@ use super::fast::{OnError, Panic, Target};
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::object::traits::ObjectType;
 use crate::types::abi::{Arguments, Code};
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
@@ -28,11 +27,12 @@ pub struct Entry<'o, F, R> {
 
 impl<'o, F, R> Entry<'o, F, R> {
     /// # Safety
-    /// `F` and `R` are the declaration's types, with `'o` as the receiver's lifetime. `body` is
-    /// null if the declaration has no code, and otherwise the same function, which takes `receiver`.
-    #[inline(always)]
-    pub unsafe fn declared<T: ObjectType + ?Sized>(
-        receiver: &'o T,
+    /// `receiver` is an object that lives for `'o`, and `F` and `R` are the declaration's types with
+    /// that as the receiver's lifetime. `body` is null if the declaration has no code, and otherwise
+    /// the same function, which takes `receiver`.
+    #[inline]
+    pub unsafe fn declared(
+        receiver: *const (),
         declaration: &'static Declaration,
         body: *const (),
     ) -> Self {
@@ -41,7 +41,8 @@ impl<'o, F, R> Entry<'o, F, R> {
             None => None,
         };
         Self {
-            receiver: receiver.as_object(),
+            // SAFETY: as the caller promised.
+            receiver: unsafe { &*receiver.cast() },
             key: &declaration.key,
             own,
             signature: PhantomData,
@@ -59,7 +60,7 @@ impl<'o, F, R> Entry<'o, F, R> {
 
 impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     /// What a typed method does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn send(self, arguments: A) -> R {
         self.send_to::<Panic>(Target::of(self.receiver), arguments)

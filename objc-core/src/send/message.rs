@@ -1,16 +1,16 @@
 //! The steps that `msg_send!` expands to. They all vanish when optimised.
 //!
 //! The macro calls the receiver's hidden method for the selector. If its type has none, the search
-//! ends at a local trait that returns [`Untyped`]. With an [`Entry`], the compiler checks the
-//! arguments. Without one, each `classify` sorts one argument's type into a
-//! [`Kind`](crate::types::ty::Kind), and those make the signature that is checked at run time.
+//! ends at a local trait that returns `()`. With an [`Entry`], the compiler checks the arguments.
+//! Without one, each `classify` sorts one argument's type into a [`Kind`](crate::types::ty::Kind),
+//! and those make the signature that is checked at run time.
 //!
-//! Only the last step names the selector, so the others are compiled once for each signature and
-//! not once for each call site.
+//! No step is generic over the selector, so each is compiled once for a signature and not once for
+//! each call site.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
 use super::entry::Entry;
@@ -21,49 +21,55 @@ use super::receiver::{Address, Nilable, Present};
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, signature};
+use crate::types::signature::{Key, Signature, signature};
 use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
 use crate::value::kept::KeptInvocation;
 
-/// A selector that is spelled out at the call site.
-pub trait Named {
-    /// The selector's name.
-    const NAME: &'static str;
+/// The [`Key`] of a selector that is spelled out at the call site. The compiler infers its types,
+/// and makes it a constant.
+#[repr(C)]
+pub struct Site<P, R>(pub &'static str, pub Inferred<P, R>);
+
+/// The signature with the parameters `P` and the owned result `R`.
+#[repr(transparent)]
+pub struct Inferred<P, R>(&'static Signature, PhantomData<*mut (P, R)>);
+
+impl<P: Kinds, R: 'static> Inferred<P, R> {
+    /// The only value.
+    // SAFETY: it is read only by a send whose `P` is true to its types.
+    pub const NEW: Self = Self(unsafe { signature::<P, Owned<R>>() }, PhantomData);
 }
 
 mod sealed {
     use super::*;
 
-    /// A [`Named`] type, or a [`Sel`].
-    pub trait Selector {
-        fn interned(&self) -> Sel;
+    /// A [`Site`], or a [`Sel`].
+    pub trait Selector<P, R>: Copy {
+        fn interned(self) -> Sel;
 
-        /// # Safety
-        /// `P` is true to its types, as `signature` requires.
-        unsafe fn key<P: Kinds, R: 'static>(&self) -> &'static Key;
+        fn key(self) -> &'static Key;
     }
 
-    impl<N: Named> Selector for N {
-        fn interned(&self) -> Sel {
-            Sel::new(N::NAME)
+    impl<P, R> Selector<P, R> for &'static Site<P, R> {
+        fn interned(self) -> Sel {
+            Sel::new(self.0)
+        }
+
+        #[inline(always)]
+        fn key(self) -> &'static Key {
+            // SAFETY: both are `repr(C)`, and have the same fields.
+            unsafe { mem::transmute(self) }
+        }
+    }
+
+    impl<P: Kinds, R: 'static> Selector<P, R> for Sel {
+        fn interned(self) -> Sel {
+            self
         }
 
         #[inline]
-        unsafe fn key<P: Kinds, R: 'static>(&self) -> &'static Key {
-            // SAFETY: as the caller promised.
-            const { &Key::new(N::NAME, unsafe { signature::<P, Owned<R>>() }) }
-        }
-    }
-
-    impl Selector for Sel {
-        fn interned(&self) -> Sel {
-            *self
-        }
-
-        #[inline]
-        unsafe fn key<P: Kinds, R: 'static>(&self) -> &'static Key {
-            // SAFETY: as the caller promised.
-            Sel::key(*self, unsafe { signature::<P, Owned<R>>() })
+        fn key(self) -> &'static Key {
+            Sel::key(self, Inferred::<P, R>::NEW.0)
         }
     }
 }
@@ -104,17 +110,20 @@ pub trait Is<T> {}
 #[diagnostic::do_not_recommend]
 impl<T> Is<T> for T {}
 
-/// What stands for an [`Entry`] in an untyped send.
-pub struct Untyped;
-
-/// A receiver, and an [`Entry`] or [`Untyped`] unless the receiver is nil.
+/// A receiver and, unless that is nil, an [`Entry`] or `()`.
 pub struct Message<'o, N, E>(Address<'o, N>, Option<E>);
 
 impl<'o, N> Address<'o, N> {
-    /// `entry` is `None` for nil.
+    /// A message to an object.
     #[inline]
-    pub fn message<E>(self, entry: Option<E>) -> Message<'o, N, E> {
-        Message(self, entry)
+    pub fn message<E>(self, entry: E) -> Message<'o, N, E> {
+        Message(self, Some(entry))
+    }
+
+    /// A message to nil.
+    #[inline]
+    pub fn nil<E>(self) -> Message<'o, N, E> {
+        Message(self, None)
     }
 }
 
@@ -126,7 +135,7 @@ impl<'o, N, A, R> Message<'o, N, Entry<'o, fn(A), R>> {
     }
 }
 
-impl<'o, N> Message<'o, N, Untyped> {
+impl<'o, N> Message<'o, N, ()> {
     /// Adds the arguments, whatever they are.
     #[inline]
     pub fn with<A: Arguments>(self, arguments: A) -> Unchecked<'o, N, A, A::List, ()> {
@@ -147,9 +156,9 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
     }
 
     /// What `msg_send!` does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<T>(self, _: impl Selector) -> R
+    pub fn send<T>(self, _: impl Selector<(), ()>) -> R
     where
         R: Is<T>,
         N: OnNil<R>,
@@ -158,15 +167,15 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
     }
 
     /// What `try_msg_send!` does.
-    #[inline(always)]
-    pub fn try_send<T>(self, selector: impl Selector) -> Result<R, SendError>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn try_send<T>(self, selector: impl Selector<(), ()>) -> Result<R, SendError>
     where
         R: Is<T>,
     {
         self.finish::<Report>(|| Err(SendError::nil(selector.interned())))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     #[track_caller]
     fn finish<E: OnError<R>>(self, nil: impl FnOnce() -> E::Output) -> E::Output {
         match (self.0.0.target(), self.0.1) {
@@ -176,7 +185,7 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
     }
 
     /// What `invocation!` does.
-    pub fn keep<T>(self, selector: impl Selector) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T>(self, selector: impl Selector<(), ()>) -> Result<KeptInvocation, ArgumentError>
     where
         R: Is<T>,
     {
@@ -229,27 +238,27 @@ impl<'o, N, A, T: 'static, Todo, Done> ClassifyOwned for Unchecked<'o, N, A, (T,
 
 impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
     /// What `msg_send!` does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<R: 'static>(self, selector: impl Selector) -> R
+    pub fn send<R: 'static>(self, selector: impl Selector<P, R>) -> R
     where
         N: OnNil<R>,
     {
         // SAFETY: `classify` built `P` from the types of `A`, one by one, and none is left.
-        unsafe { self.finish::<Panic, R>(selector.key::<P, R>(), N::nil) }
+        unsafe { self.finish::<Panic, R>(selector.key(), N::nil) }
     }
 
     /// What `try_msg_send!` does.
-    #[inline(always)]
-    pub fn try_send<R: 'static>(self, selector: impl Selector) -> Result<R, SendError> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn try_send<R: 'static>(self, selector: impl Selector<P, R>) -> Result<R, SendError> {
         let nil = || Err(SendError::nil(selector.interned()));
         // SAFETY: as in `send`.
-        unsafe { self.finish::<Report, R>(selector.key::<P, R>(), nil) }
+        unsafe { self.finish::<Report, R>(selector.key(), nil) }
     }
 
     /// # Safety
     /// The key has the types `A` and `R`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     #[track_caller]
     unsafe fn finish<E: OnError<R>, R>(
         self,
@@ -262,14 +271,12 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
     }
 
     /// What `invocation!` does.
-    pub fn keep<T>(self, selector: impl Selector) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T>(self, selector: impl Selector<P, ()>) -> Result<KeptInvocation, ArgumentError>
     where
         (): Is<T>,
     {
         // SAFETY: as in `send`.
-        unsafe {
-            keep(self.0.receiver.zip(Some(selector.key::<P, ()>())), selector.interned(), self.1)
-        }
+        unsafe { keep(self.0.receiver.zip(Some(selector.key())), selector.interned(), self.1) }
     }
 }
 

@@ -28,11 +28,11 @@ pub trait Receiver<'s, 'o> {
     type Static: ObjectType + ?Sized;
     /// [`Present`] or [`Nilable`].
     type Nil;
-    /// Where a weak receiver is held during the send.
-    type Slot: Default;
+    /// What keeps a weak receiver alive during the send.
+    type Held;
 
     /// The object, unless it is nil.
-    fn object(self, slot: &'s mut Self::Slot) -> Option<&'o Self::Static>;
+    fn object(self, slot: &'s mut Option<Self::Held>) -> Option<&'o Self::Static>;
 }
 
 macro_rules! receiver {
@@ -41,10 +41,10 @@ macro_rules! receiver {
         impl<'o, $($generics)*> Receiver<'_, 'o> for $ty {
             type Static = $object;
             type Nil = $nil;
-            type Slot = ();
+            type Held = ();
 
             #[inline(always)]
-            fn object(self, (): &mut ()) -> Option<&'o $object> {
+            fn object(self, _: &mut Option<()>) -> Option<&'o $object> {
                 let $this = self;
                 $get
             }
@@ -70,7 +70,7 @@ macro_rules! weak_receiver {
         impl<'s, T: ObjectType + ?Sized> Receiver<'s, 's> for $ty {
             type Static = T;
             type Nil = Nilable;
-            type Slot = Option<Id<T>>;
+            type Held = Id<T>;
 
             #[inline]
             fn object(self, slot: &'s mut Option<Id<T>>) -> Option<&'s T> {
@@ -112,17 +112,11 @@ impl<'o, N> Address<'o, N> {
     }
 }
 
-/// An empty slot for [`open`].
-#[inline(always)]
-pub fn slot<S: Default>() -> S {
-    S::default()
-}
-
 /// Opens an ordinary receiver.
 #[inline]
 pub fn open<'s, 'o, R: Receiver<'s, 'o>>(
     receiver: R,
-    slot: &'s mut R::Slot,
+    slot: &'s mut Option<R::Held>,
 ) -> Opened<'o, R::Static, R::Nil> {
     let object = receiver.object(slot);
     let receiver = match object {

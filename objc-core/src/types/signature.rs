@@ -121,6 +121,7 @@ impl fmt::Debug for Signature {
 ///
 /// The address of a key is what the method caches compare, so a hit needs no type check. One
 /// constant may have several addresses; each is cached on its own.
+#[repr(C)]
 pub struct Key {
     pub(crate) name: &'static str,
     pub(crate) signature: &'static Signature,

@@ -129,6 +129,9 @@ impl<F: 'static, T: 'static, const REBORROWS: bool> Kind for Written<F, T, REBOR
     };
 }
 
+/// A [`Written`] reference whose lifetime is its own.
+pub type Lent<F, T> = Written<F, T, true>;
+
 pub(crate) type Owned<T> = Written<fn(T), T>;
 pub(crate) type Shared<T> = Written<fn(&T), &'static T, true>;
 pub(crate) type Unique<T> = Written<fn(&mut T), &'static mut T, true>;

@@ -11,6 +11,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Ident, ImplItemConst, Path, Token, Visibility, parse_quote};
 
 use super::Block;
+use super::expand::Declared;
 use super::glue::Piece;
 use super::method::Member;
 use crate::attrs::{self, FOR_CALLERS};
@@ -75,7 +76,13 @@ impl Trait {
 
 impl Category {
     /// Sorts the block's items into the visible trait and the private one.
-    fn traits(&self, core: &Core, block: &Block, home: &TokenStream) -> [Trait; 2] {
+    fn traits(
+        &self,
+        core: &Core,
+        block: &Block,
+        declared: &[Declared<'_>],
+        home: &TokenStream,
+    ) -> [Trait; 2] {
         let name = &self.name;
         let mut traits = [Trait::default(), Trait::default()];
         let side = |vis: &Visibility| usize::from(matches!(vis, Visibility::Inherited));
@@ -92,13 +99,13 @@ impl Category {
                 }
             }
         }
-        for declared in block.declared() {
+        for declared in declared {
             let message = declared.message;
             // What redefines a method adds no second typed method or entry.
             if message.markers.overrides.is_none() {
                 let typed = block.typed_method(message, &quote!(<Self as #name>));
                 traits[side(&block.visibility(message))].add(&typed);
-                declared.entries(core, home).for_each(|entry| traits[0].add(&entry));
+                declared.entries(core).for_each(|entry| traits[0].add(&entry));
             } else if message.is_class_method() {
                 // Those two are what checks a class method's receiver and result, so it gets a
                 // hidden pair that is never called.
@@ -117,7 +124,8 @@ impl Category {
         let (Self { vis, name, after }, class) = (self, &block.class);
         let hidden = format_ident!("__{}Private", name.unraw(), span = generated(name.span()));
         let home = quote!(<#class as #hidden>);
-        let [visible, private] = self.traits(core, block, &home);
+        let (declared, tables) = block.declare(core, &home);
+        let [visible, private] = self.traits(core, block, &declared, &home);
         let (
             Trait { declarations, definitions },
             Trait { declarations: private_declarations, definitions: private_definitions },
@@ -136,8 +144,12 @@ impl Category {
         let about = attrs::about(core, name, vis, &block.attrs);
         let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
             .map(|message| message.declared_in(core, &quote!(#class), "Inherited", after));
-        let registration =
-            block.registration(core, &home, &quote!(::core::option::Option::Some(#name())));
+        let registration = block.registration(
+            core,
+            &home,
+            &tables,
+            &quote!(::core::option::Option::Some(#name())),
+        );
         let identity = Ident::new_raw(&name.unraw().to_string(), generated(name.span()));
         quote! {
             #(#docs)* #default_doc

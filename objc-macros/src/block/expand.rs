@@ -1,21 +1,24 @@
 //! Emitting a class's own block, and the registration that every block has.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Ident, Type, Visibility, parse_quote};
+use syn::{Ident, Visibility, parse_quote};
 
 use super::Block;
 use super::glue::{self, Piece};
 use super::method::{Hook, Member, Message};
+use super::tables::Tables;
 use crate::paths::{Core, local, located};
 use crate::{attrs, lints};
 
-/// A message that the block declares, and the name of its static.
+/// A message that the block declares.
 pub(super) struct Declared<'a> {
     pub(super) message: &'a Message,
-    class: &'a Type,
-    name: Ident,
+    /// The address of its body, or null.
+    code: TokenStream,
+    /// Where its `Declaration` is.
+    place: TokenStream,
 }
 
 impl Block {
@@ -26,13 +29,22 @@ impl Block {
         })
     }
 
-    pub(super) fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
-        let messages = self.messages().filter(|message| !message.is_mention()).enumerate();
-        messages.map(|(index, message)| Declared {
-            message,
-            class: &self.class,
-            name: format_ident!("__METHOD_{index}"),
-        })
+    /// The block's messages, mentions aside, and their declarations. `home` is the type or
+    /// qualified trait that has the bodies.
+    pub(super) fn declare(&self, core: &Core, home: &TokenStream) -> (Vec<Declared<'_>>, Tables) {
+        let mut tables = Tables::default();
+        let declared = self.messages().filter(|message| !message.is_mention()).map(|message| {
+            let body = message.body_name();
+            let code = match message.function.body {
+                Some(_) => quote!(#home::#body as *const ()),
+                None => quote!(::core::ptr::null()),
+            };
+            let proven = self.proven_code(core, home, message);
+            let vis = self.visibility(message);
+            let declaration = message.declaration(core, &vis, proven.as_ref().unwrap_or(&code));
+            Declared { message, code, place: tables.add(message, declaration) }
+        });
+        (declared.collect(), tables)
     }
 
     /// An adopted method is as public as its protocol, like one in the `impl` of any trait.
@@ -54,37 +66,31 @@ impl Block {
         piece
     }
 
-    /// The statics, the checks and the call that hands them to start-up. `home` is the type or
-    /// qualified trait that has the bodies, and `category` is an `Option<&Category>`.
+    /// The statics, the checks and the call that hands them to start-up. `category` is an
+    /// `Option<&Category>`.
     pub(super) fn registration(
         &self,
         core: &Core,
         home: &TokenStream,
+        tables: &Tables,
         category: &TokenStream,
     ) -> TokenStream {
         let (private, class) = (core.private(), &self.class);
-        let statics = self.declared().map(|it| {
-            let code = self.proven_code(core, home, &it);
-            it.message.declaration(core, &it.name, &self.visibility(it.message), &code)
-        });
-        let methods = self.declared().map(|Declared { message, name, .. }| {
-            let cfgs = message.cfgs();
-            quote!(#cfgs &#name)
-        });
+        let (statics, methods) = (tables.statics(core), tables.slices());
         let hooks = self.members.iter().filter_map(|member| self.hook(core, home, member));
         let receiver_checks = glue::receiver_checks(core, self.messages());
         let abilities = glue::abilities(core, self.messages());
         let (protocol, adoption) = self.adoption(core);
         let source = attrs::source(core, class.span());
         quote! {
-            #(#statics)*
+            #statics
             #adoption
             #receiver_checks
             const __BLOCK: #private::BlockParts = #private::BlockParts {
                 class: <#class as #core::ObjcClass>::DESCRIPTOR,
                 category: #category,
                 protocol: #protocol,
-                methods: &[#(#methods),*],
+                methods: #methods,
                 hooks: &[#(#hooks),*],
                 abilities: #abilities,
                 source: #source,
@@ -99,17 +105,19 @@ impl Block {
         quote!(#[allow(deprecated, non_local_definitions, private_interfaces)] #silenced)
     }
 
-    /// The address of the body. Where another attribute may have changed its signature since we
-    /// read it, the compiler confirms that first.
-    fn proven_code(&self, core: &Core, home: &TokenStream, declared: &Declared<'_>) -> TokenStream {
-        let (message, code) = (declared.message, declared.code(home));
+    /// Where another attribute may have changed the body's signature since we read it: its address,
+    /// which the compiler confirms first.
+    fn proven_code(
+        &self,
+        core: &Core,
+        home: &TokenStream,
+        message: &Message,
+    ) -> Option<TokenStream> {
         let attrs = [self.attrs.clone(), message.function.foreign_attrs()].concat();
-        if message.function.body.is_none() || !attrs::may_rewrite(&attrs) {
-            return code;
-        }
-        let (ty, body) = (message.body_type(core, &self.class), message.body_name());
-        let body = checked(&ty, home, &body);
-        quote!(#body as *const ())
+        (message.function.body.is_some() && attrs::may_rewrite(&attrs)).then(|| {
+            let body = checked(&message.body_type(core, &self.class), home, &message.body_name());
+            quote!(#body as *const ())
+        })
     }
 
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
@@ -140,26 +148,11 @@ fn checked(ty: &TokenStream, home: &TokenStream, name: &Ident) -> TokenStream {
 }
 
 impl Declared<'_> {
-    /// The address of the body, or null.
-    fn code(&self, home: &TokenStream) -> TokenStream {
-        let body = self.message.body_name();
-        match self.message.function.body {
-            Some(_) => quote!(#home::#body as *const ()),
-            None => quote!(::core::ptr::null()),
-        }
-    }
-
     /// The entry and, for a class method, its witness.
-    pub(super) fn entries(
-        &self,
-        core: &Core,
-        home: &TokenStream,
-    ) -> impl Iterator<Item = Piece> + use<> {
-        let (private, name, code) = (core.private(), &self.name, self.code(home));
+    pub(super) fn entries(&self, core: &Core) -> impl Iterator<Item = Piece> + use<> {
+        let (private, Self { code, place, .. }) = (core.private(), self);
         let entry = self.message.entry(core, |receiver| {
-            let receiver = located(receiver, self.class.span());
-            let declared = located(quote!(#private::Entry::declared), self.class.span());
-            quote!(#declared(#receiver, &#name, #code))
+            quote!(#private::Entry::declared(&raw const *#receiver as _, &#place, #code))
         });
         [entry].into_iter().chain(self.message.witness(core))
     }
@@ -184,8 +177,10 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
         Member::Broken(function) => function.excused().into_token_stream(),
         Member::Constant(constant) => quote!(#constant),
     });
-    let hidden = (block.declared())
-        .flat_map(|it| it.entries(core, &home).chain(it.message.keyword_marker(core)))
+    let (import, ref core) = core.imported();
+    let (declared, tables) = block.declare(core, &home);
+    let hidden = (declared.iter())
+        .flat_map(|it| it.entries(core).chain(it.message.keyword_marker(core)))
         .map(|piece| piece.whole(quote!(pub)));
     let superclass = quote!(<#class as #core::Subclass>::Super);
     let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
@@ -193,7 +188,8 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
     let adopts = block.protocol.iter().map(
         |protocol| quote!(impl #protocol for #class { fn __adopt_with_objc_methods(&self) {} }),
     );
-    let registration = block.registration(core, &home, &quote!(::core::option::Option::None));
+    let registration =
+        block.registration(core, &home, &tables, &quote!(::core::option::Option::None));
     let glue_lints = block.glue_lints();
     quote! {
         #(#attrs)*
@@ -203,6 +199,7 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
 
         #glue_lints
         const _: () = {
+            #import
             #[doc(hidden)]
             impl #class { #(#hidden)* }
             #(#overrides)*

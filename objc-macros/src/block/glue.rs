@@ -117,7 +117,7 @@ impl Message {
         Piece {
             scope: scope(&self.function.attrs),
             outer_attrs,
-            inner_attrs: quote!(#[inline(always)]),
+            inner_attrs: quote!(#[inline]),
             sig,
             body,
         }
@@ -249,15 +249,14 @@ impl Message {
         quote!(#private::Key::new(#selector, #signature))
     }
 
-    /// A static called `name`. `code` is a `*const ()`.
+    /// The `Declaration`, as an expression that needs an `unsafe` block. `code` is a `*const ()`.
     pub(crate) fn declaration(
         &self,
         core: &Core,
-        name: &Ident,
         vis: &Visibility,
         code: &TokenStream,
     ) -> TokenStream {
-        let (cfgs, key, markers) = (self.cfgs(), self.key(core), &self.markers);
+        let (private, key, markers) = (core.private(), self.key(core), &self.markers);
         let about = attrs::about(core, &self.function.sig.ident, vis, &self.function.attrs);
         let names = self
             .names
@@ -270,12 +269,7 @@ impl Message {
             markers.optional.map(|_| quote!(OPTIONAL)),
         ];
         let flags = flags.into_iter().flatten();
-        quote! {
-            #cfgs
-            static #name: #core::Declaration = unsafe {
-                #core::Declaration::new(#key, #code, #about, &[#(#names),*], 0 #(| #core::Declaration::#flags)*)
-            };
-        }
+        quote!(#private::Declaration::new(#key, #code, #about, &[#(#names),*], 0 #(| #private::Declaration::#flags)*))
     }
 
     /// Compiles only if `&within` has this message with these types. `judge` is the trait that
@@ -335,7 +329,9 @@ pub(super) fn receiver_checks<'a>(
     let mut seen = HashSet::new();
     let checks = messages.filter_map(|message| {
         let (cfgs, check) = (message.cfgs(), message.shape.receiver_check(core)?);
-        Some(quote!(#cfgs #check)).filter(|check| seen.insert(check.to_string()))
+        // Two crates' `$crate` read the same.
+        let mut is_new = |text: String| text.contains('$') || seen.insert(text);
+        Some(quote!(#cfgs #check)).filter(|check| is_new(check.to_string()))
     });
     quote!(fn __any_receiver() { #(#checks)* })
 }

@@ -7,6 +7,7 @@ mod expand;
 pub(crate) mod glue;
 pub(crate) mod method;
 pub(crate) mod syntax;
+pub(crate) mod tables;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

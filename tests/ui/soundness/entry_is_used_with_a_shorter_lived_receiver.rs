@@ -16,7 +16,7 @@ impl Dog {
 
 fn name_of_another(dog: &Dog) -> &str {
     let other = Id::new(Dog::default());
-    open(&other, &mut ()).address.message(Some(dog.__send_name())).with(()).send(sel!(name))
+    open(&other, &mut None).address.message(dog.__send_name()).with(()).send(sel!(name))
 }
 
 fn main() {}
