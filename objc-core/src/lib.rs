@@ -67,50 +67,58 @@ macro_rules! debug_as_display {
     )*};
 }
 
-// The layers, from the bottom up.
-mod change;
-mod class;
-mod object;
-mod protocol;
-mod send;
+// The layers, from the bottom up. `docs/architecture.md` lists where one refers to a later one.
 mod sync;
+mod unwind;
+
 mod types;
+
+mod object;
+
+mod class;
+
+mod send;
 mod value;
+
+mod change;
+
+mod load;
+
+mod services;
+
+pub mod limits;
+mod macros;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
-mod services;
 
 #[cfg(feature = "bundles")]
 #[doc(hidden)]
-pub use crate::change::bundle::manifest as __bundle;
-
-pub mod limits;
-mod macros;
+pub use crate::load::bundle::manifest as __bundle;
 
 pub use objc_core_macros::{objc_category, objc_class, objc_methods, objc_protocol};
 
 pub use crate::change::around::{Around, Proceeded};
 pub use crate::change::builder::{ClassBuilder, IvarKey};
-#[cfg(feature = "bundles")]
-pub use crate::change::bundle::{Bundle, BundleError, BundleErrorKind};
-pub use crate::change::error::MethodError;
 pub use crate::change::intercept::Interception;
 pub use crate::change::method::Method;
 pub use crate::class::Class;
-pub use crate::class::descriptor::{About, Category, Declaration, Field};
+pub use crate::class::descriptor::{Category, Declaration, Field};
 pub use crate::class::error::{ClassError, LoadError};
 pub use crate::class::imp::{Imp, Origin};
+pub use crate::class::protocol::{Protocol, ProtocolType};
+pub use crate::class::refusal::MethodError;
 pub use crate::class::roots::Proxy;
-pub use crate::class::startup::load;
+#[cfg(feature = "bundles")]
+pub use crate::load::bundle::{Bundle, BundleError, BundleErrorKind};
+pub use crate::load::startup::load;
 pub use crate::object::attachment::AttachmentKey;
 pub use crate::object::header::Object;
 pub use crate::object::id::Id;
 pub use crate::object::ivar::Ivar;
 pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
 pub use crate::object::weak::Weak;
-pub use crate::protocol::{Protocol, ProtocolType};
 pub use crate::send::argument::Argument;
 pub use crate::send::error::{ArgumentError, SendError, SendErrorKind};
 pub use crate::send::hooks::{Forward, Resolve};
@@ -125,7 +133,7 @@ pub use crate::services::observe::{Change, Observation};
 pub use crate::services::property::Property;
 pub use crate::types::selector::Sel;
 pub use crate::types::signature::Signature;
-pub use crate::types::source::{Source, Visibility};
+pub use crate::types::source::{About, Source, Visibility};
 pub use crate::types::ty::Type;
 pub use crate::value::convert::ValueError;
 pub use crate::value::kept::KeptInvocation;

@@ -11,11 +11,12 @@ pub use objc_core_macros::{imp as expand_imp, sel as expand_sel, send as expand_
 pub use crate::__abilities as abilities;
 pub use crate::change::closure::{Context, Uses, class_receiver, expect, imp};
 pub use crate::class::descriptor::{
-    Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, InstanceHook, Registration,
+    Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, Registration,
 };
+pub use crate::class::protocol::{Adopter, ProtocolDescriptor};
 pub use crate::object::header::End;
-pub use crate::object::traits::check_field;
-pub use crate::protocol::{Adopter, Conformer, ProtocolDescriptor};
+pub use crate::object::heap::InstanceHook;
+pub use crate::object::traits::{Conformer, check_field};
 pub use crate::send::entry::Entry;
 pub use crate::send::message::{ClassifyOwned, Inferred, Site};
 pub use crate::send::receiver::{Opened, open, open_super};

@@ -181,7 +181,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
 
     let ((own, others, result), parameters) = (shape.explicit(), &shape.parameters);
     let binder = quote!(for<#own, '__call, #(#others),*>);
-    let after_receiver = quote!(#private::Context<'__call, #own>, #(#parameters),*);
+    let after_receiver = quote!(#private::Context<'__call, #own, _>, #(#parameters),*);
     let (receiver, erased_receiver, is_class) = match reference {
         Some(syn::TypeReference { elem, .. }) => {
             (quote!(&#own #elem), quote!(&'static #elem), None)
@@ -190,12 +190,12 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         None => (quote!(#core::Class), quote!(#core::Class), Some(&types[0])),
     };
     let is_class = is_class.into_iter();
-    let signature = shape.signature(&core);
+    let (signature, whole) = (shape.signature(&core), shape.whole());
     let bind_original = (uses == Uses::Original).then(|| {
         let names = argument_names(parameters.len());
         quote! {
             let #original = #private::fixed::<#binder fn(#after_receiver) -> #result>(
-                |#context, #(#names),*| unsafe { #context.original(#signature, (#(#names,)*)) },
+                |#context, #(#names),*| unsafe { #private::Context::<#whole>::original(#context, #signature, (#(#names,)*)) },
             );
         }
     });
@@ -224,7 +224,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         );
         let #slot = (::core::option::Option::unwrap(#slot), #abilities);
         unsafe {
-            #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1)
+            #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, #whole, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1)
         }
     }))
 }

@@ -169,10 +169,14 @@ impl Shape {
         if !self.is_linked() {
             return quote!(#private::signature::<#kinds, #result>());
         }
-        let ((receiver, others, output), parameters) = (self.explicit(), &self.parameters);
-        let whole =
-            quote!(for<#receiver, #(#others),*> fn(&#receiver (), #(#parameters),*) -> #output);
+        let whole = self.whole();
         quote!(#private::linked_signature::<#kinds, #result, #whole>())
+    }
+
+    /// The signature as one function type, with `&()` for the receiver.
+    pub(crate) fn whole(&self) -> TokenStream {
+        let ((receiver, others, result), parameters) = (self.explicit(), &self.parameters);
+        quote!(for<#receiver, #(#others),*> fn(&#receiver (), #(#parameters),*) -> #result)
     }
 
     /// A statement that compiles only if the result's type is valid for a short-lived receiver.

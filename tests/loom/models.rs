@@ -33,6 +33,8 @@ mod sync {
     pub mod gate;
     pub mod hazard;
     pub mod table;
+
+    fn cold() {}
 }
 
 mod caches;

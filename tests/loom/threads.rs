@@ -80,8 +80,8 @@ impl<T: Copy + Default + 'static> Local<Cell<T>> {
         self.value().get()
     }
 
-    pub fn set(&'static self, value: T) {
-        self.value().set(value);
+    pub fn replace(&'static self, value: T) -> T {
+        self.value().replace(value)
     }
 
     pub fn take(&'static self) -> T {

@@ -100,30 +100,3 @@ fn abilities_borrowed_from_another_type_do_not_duplicate_a_value() {
     assert!(argument.take::<Unique>().is_some());
     assert!(argument.take::<Unique>().is_none());
 }
-
-#[test]
-fn the_original_of_one_body_refuses_the_call_of_another() {
-    type Original = for<'c, 'o> fn(hidden::Context<'c, 'o>) -> &'static u8;
-    static STOLEN: Ivar<Option<Original>> = Ivar::new(None);
-
-    // A macro around `original!()` sees what `imp!` has put inside it.
-    macro_rules! steal {
-        ($name:ident!(@in_imp $original:ident $context:ident)) => {{
-            STOLEN.set(Some($original));
-            $original($context)
-        }};
-    }
-    macro_rules! use_stolen {
-        ($name:ident!(@in_imp $original:ident $context:ident)) => {
-            usize::from(*STOLEN.get().unwrap()($context)) + $original($context)
-        };
-    }
-
-    let dog = Id::new(Dog::default());
-    let thief = imp!(|_: &Dog| -> &'static u8 { steal!(original!()) });
-    dog.intercept(sel!(byte), thief).unwrap().forever();
-    let user = imp!(|_: &Dog| -> usize { use_stolen!(original!()) });
-    dog.intercept(sel!(number), user).unwrap().forever();
-    assert_eq!(dog.byte(), &1);
-    assert_mentions(panic_of(|| dog.number()).message, &["another `imp!`"]);
-}

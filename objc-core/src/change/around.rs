@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use crate::class::imp::{Body, Imp, Needs, Origin, Original};
+use crate::class::imp::{Imp, Needs};
+use crate::class::link::Body;
 use crate::object::header::Object;
 use crate::send::argument::{Argument, ArgumentList};
-use crate::send::chain::{Call, Closure};
+use crate::send::chain::Call;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -36,13 +37,13 @@ impl<'a> Around<'a> {
     /// The receiver.
     #[inline]
     pub fn receiver(&self) -> &'a Object {
-        self.call.receiver()
+        self.call.receiver
     }
 
     /// The selector that was sent.
     #[inline]
     pub fn selector(&self) -> Sel {
-        self.call.selector()
+        self.call.selector
     }
 
     /// The arguments.
@@ -61,7 +62,7 @@ impl<'a> Around<'a> {
         // SAFETY: the frame has the call's signature and its arguments are untouched. This takes
         // `self`, so it runs once, and on success the frame holds the result.
         unsafe {
-            if let Err(error) = self.call.proceed(self.frame) {
+            if let Err(error) = self.call.proceed(self.signature, self.frame) {
                 error.raise();
             }
             let mut result = Argument::vacant_at(self.signature.result(), self.frame.result);
@@ -84,21 +85,21 @@ impl fmt::Debug for Around<'_> {
     }
 }
 
-struct Wrapper<F>(F, &'static Signature);
-
-impl<F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync> Closure for Wrapper<F> {
-    unsafe fn call(&self, call: &Call<'_>, frame: Frame<'_>) {
-        let Self(body, signature) = self;
-        let mut list = ArgumentList::new();
-        // SAFETY: the frame has the imp's signature. The body takes any lifetime, so it cannot tell
-        // that the list is borrowed for less than its arguments last.
-        let arguments = unsafe {
-            list.adopt(signature, frame);
-            &mut *ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len())
-        };
-        // By its brand, the proof holds the frame's own result, which stays where it is.
-        body(Around { call, signature, frame, arguments, brand: PhantomData }).result.give_away();
-    }
+/// # Safety
+/// This is a closure's entry, whose captures are an `F` and its signature, and the frame's
+/// arguments are ours.
+unsafe fn enter<F: for<'a> Fn(Around<'a>) -> Proceeded<'a>>(call: *const (), frame: Frame<'_>) {
+    let mut list = ArgumentList::new();
+    // SAFETY: as the caller promised. The body takes any lifetime, so it cannot tell that the list
+    // is borrowed for less than its arguments last.
+    let (call, body, signature, arguments) = unsafe {
+        let (call, (body, signature)) = Call::entered::<(F, &'static Signature)>(call);
+        list.adopt(signature, frame);
+        let arguments = ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len());
+        (call, body, signature, &mut *arguments)
+    };
+    // By its brand, the proof holds the frame's own result, which stays where it is.
+    body(Around { call, signature, frame, arguments, brand: PhantomData }).result.give_away();
 }
 
 impl Imp {
@@ -120,11 +121,11 @@ impl Imp {
     /// assert!(object.responds_to(sel!(description)));
     /// # Ok::<(), objc_core::MethodError>(())
     /// ```
-    pub fn around(
-        signature: &'static Signature,
-        body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
-    ) -> Self {
-        let body = Body::Closure(Arc::new(Wrapper(body, signature)), Original::Unbound);
-        Self { signature, needs: Needs::Nothing, body, origin: Origin::Runtime }
+    pub fn around<F>(signature: &'static Signature, body: F) -> Self
+    where
+        F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
+    {
+        let body = Body::Framed(enter::<F>, Arc::new(Box::new((body, signature))));
+        Self { uses_original: true, ..Self::new(signature, Needs::Nothing, body) }
     }
 }

@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::error::MethodError;
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
+use crate::class::protocol::Protocol;
+use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Initializer, Plan};
 use crate::class::{Class, lookup};
 use crate::limits::MAX_DEPTH;
 use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
 use crate::object::ivar::Ivar;
-use crate::protocol::Protocol;
 use crate::types::selector::Sel;
 
 /// Every [`IvarKey`], held so that leak checkers know that they are still in use.

@@ -6,15 +6,18 @@
 
 use std::marker::PhantomData;
 use std::mem;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use crate::class::Class;
-use crate::class::imp::{Body, Imp, Needs, Origin, Original};
+use crate::class::descriptor::ClassDescriptor;
+use crate::class::imp::{Imp, Needs};
+use crate::class::link::Body;
 use crate::object::heap::whole;
 use crate::object::traits::ObjcClass;
-use crate::send::chain::{Call, Closure};
-use crate::types::abi::{Arguments, Callable, Code, Frame, Native};
+use crate::send::chain::Call;
+use crate::send::fast::Panic;
+use crate::types::abi::{Arguments, Callable, Native};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::value::abilities::Abilities;
@@ -29,18 +32,17 @@ mod sealed {
     )]
     pub trait Recipient: 'static {
         /// `None` for a class method.
-        const CLASS: Option<&'static crate::class::descriptor::ClassDescriptor>;
+        const CLASS: Option<&'static ClassDescriptor>;
     }
 
     #[diagnostic::do_not_recommend]
     impl<T: ObjcClass> Recipient for &'static T {
-        const CLASS: Option<&'static crate::class::descriptor::ClassDescriptor> =
-            Some(T::DESCRIPTOR);
+        const CLASS: Option<&'static ClassDescriptor> = Some(T::DESCRIPTOR);
     }
 
     #[diagnostic::do_not_recommend]
     impl Recipient for Class {
-        const CLASS: Option<&'static crate::class::descriptor::ClassDescriptor> = None;
+        const CLASS: Option<&'static ClassDescriptor> = None;
     }
 
     #[diagnostic::on_unimplemented(
@@ -54,37 +56,48 @@ mod sealed {
 }
 use sealed::Recipient;
 
-/// A closure's hidden parameter. `'c` is the call's, and `'o` the receiver's.
-#[derive(Clone, Copy)]
-pub struct Context<'c, 'o> {
-    /// The call, and the closure's signature.
-    call: Option<(&'c Call<'c>, &'static Signature)>,
-    receiver: PhantomData<&'o ()>,
+/// A closure's hidden parameter. `'c` is the call's, and `'o` the receiver's. `S` is the closure's
+/// signature as a function type, which keeps one closure's `original!` from another's call.
+pub struct Context<'c, 'o, S> {
+    call: Option<&'c Call<'c>>,
+    types: PhantomData<(&'o (), Invariant<S>)>,
 }
 
-impl<'c> Context<'c, '_> {
+type Invariant<T> = fn(T) -> T;
+
+impl<S> Clone for Context<'_, '_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Context<'_, '_, S> {}
+
+impl<'c, S: 'static> Context<'c, '_, S> {
     #[inline(always)]
-    fn call(self) -> (&'c Call<'c>, &'static Signature) {
+    fn call(self) -> &'c Call<'c> {
         self.call.expect("`imp!` saw that the closure uses its context")
     }
 
     /// What `current_selector!` does.
     #[inline]
     pub fn selector(self) -> Sel {
-        self.call().0.selector()
+        self.call().selector
     }
 
     /// What `original!` does.
     ///
     /// # Safety
-    /// `A` and `R` are the types of `signature`.
+    /// `signature`, `A` and `R` are those of `S`.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn original<A: Arguments, R>(self, signature: &Signature, arguments: A) -> R {
-        let (call, own) = self.call();
-        assert!(own == signature, "`original!` belongs to another `imp!`");
+    pub unsafe fn original<A: Arguments, R>(
+        self,
+        signature: &'static Signature,
+        arguments: A,
+    ) -> R {
         // SAFETY: as the caller promised, and that is the running closure's signature.
-        unsafe { call.original(arguments) }
+        unsafe { self.call().proceed_with::<Panic, A, R>(signature, arguments) }
     }
 }
 
@@ -107,59 +120,51 @@ pub fn expect<S: ?Sized + 'static>(_: &mut S) {}
 #[inline(always)]
 pub fn class_receiver<T: sealed::IsClass>() {}
 
-struct Typed<F, T, A, R>(F, &'static Signature, PhantomData<fn(T, A) -> R>);
+/// The entry of a closure `F` with the receiver `T`: as a method's body if it `IS_PLAIN`, and
+/// otherwise as a [`Body::Closure`].
+struct Enter<F, T, S, const IS_PLAIN: bool>(PhantomData<(F, T, S)>);
 
-impl<F, T, A, R> Closure for Typed<F, T, A, R>
+impl<F, T, S, A, R, const IS_PLAIN: bool> Native<A, R> for Enter<F, T, S, IS_PLAIN>
 where
-    F: Callable<T, Context<'static, 'static>, A, R> + Send + Sync,
-    T: Recipient,
-    A: Arguments,
-{
-    unsafe fn call(&self, call: &Call<'_>, frame: Frame<'_>) {
-        // SAFETY: the receiver meets the imp's needs, so it is a `T`, and the frame has its types.
-        // The closure cannot tell that the lifetimes are not `'static`, and so keeps nothing.
-        unsafe {
-            let receiver = mem::transmute_copy::<_, T>(&whole(call.receiver()));
-            let call = Some((&*ptr::from_ref(call).cast::<Call<'static>>(), self.1));
-            let context = Context { call, receiver: PhantomData };
-            frame.serve(|arguments| self.0.call(receiver, context, arguments));
-        }
-    }
-}
-
-impl<F, T, A, R> Native<A, R> for Typed<F, T, A, R>
-where
-    F: Callable<T, Context<'static, 'static>, A, R>,
+    F: Callable<T, Context<'static, 'static, S>, A, R> + 'static,
     T: Recipient,
 {
     #[inline(always)]
-    unsafe fn enter(receiver: *const (), arguments: A) -> R {
-        // SAFETY: `imp` uses this only for a closure with no size, and forgets the one it was given.
-        // The caller vouches for the receiver.
-        let (closure, receiver) =
-            unsafe { (NonNull::<F>::dangling().as_ref(), mem::transmute_copy(&receiver)) };
-        closure.call(receiver, Context { call: None, receiver: PhantomData }, arguments)
+    unsafe fn enter(first: *const (), arguments: A) -> R {
+        // SAFETY: a plain closure has no size, and `imp` forgets the one that it was given. The
+        // receiver meets the imp's needs, so it is a `T`. The closure cannot tell that the lifetimes
+        // are not `'static`, and so keeps nothing.
+        let (closure, receiver, call) = unsafe {
+            if IS_PLAIN {
+                (NonNull::<F>::dangling().as_ref(), mem::transmute_copy(&first), None)
+            } else {
+                let (call, closure) = Call::entered::<F>(first);
+                (closure, mem::transmute_copy(&whole(call.receiver)), Some(call))
+            }
+        };
+        closure.call(receiver, Context { call, types: PhantomData }, arguments)
     }
 }
 
 /// Makes an [`Imp`]. One that captures nothing and uses no context is as fast as a compiled method.
 ///
 /// # Safety
-/// `signature` is that of the closure, which takes any lifetimes that it leaves open, and any
+/// `signature` and `S` are those of the closure, which takes any lifetimes that it leaves open, and any
 /// lifetimes of its receiver and its [`Context`].
 #[inline]
 #[track_caller]
-pub unsafe fn imp<T, A, R, F>(
+pub unsafe fn imp<T, A, R, S, F>(
     closure: F,
     signature: &'static Signature,
     uses: Uses,
     abilities: &'static [Abilities],
 ) -> Imp
 where
-    F: Callable<T, Context<'static, 'static>, A, R> + Send + Sync + 'static,
+    F: Callable<T, Context<'static, 'static, S>, A, R> + Send + Sync + 'static,
     T: Recipient,
     A: Arguments + 'static,
     R: 'static,
+    S: 'static,
 {
     let needs = match T::CLASS.map(|descriptor| descriptor.class()) {
         Some(Ok(class)) => Needs::instance_of(class),
@@ -167,17 +172,12 @@ where
         None => Needs::ClassObject,
     };
     abilities.iter().for_each(Abilities::register);
-    let is_plain = uses == Uses::Nothing && size_of::<F>() == 0 && !mem::needs_drop::<F>();
-    let body = match Code::new(F::code::<Typed<F, T, A, R>>()).filter(|_| is_plain) {
-        Some(code) => {
-            mem::forget(closure);
-            Body::Native(code)
-        }
-        None => {
-            let original =
-                if uses == Uses::Original { Original::Unbound } else { Original::Unused };
-            Body::Closure(Arc::new(Typed::<F, T, A, R>(closure, signature, PhantomData)), original)
-        }
+    let body = if const { size_of::<F>() == 0 && !mem::needs_drop::<F>() } && uses == Uses::Nothing
+    {
+        mem::forget(closure);
+        Body::Native(F::code::<Enter<F, T, S, true>>())
+    } else {
+        Body::Closure(F::code::<Enter<F, T, S, false>>(), Arc::new(Box::new(closure)))
     };
-    Imp { signature, needs, body, origin: Origin::Runtime }
+    Imp { uses_original: uses == Uses::Original, ..Imp::new(signature, needs, body) }
 }

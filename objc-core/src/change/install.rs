@@ -3,10 +3,11 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::error::MethodError;
 use crate::class::Class;
-use crate::class::imp::{Body, Imp, Needs, Original, Previous};
+use crate::class::imp::{Imp, Needs};
+use crate::class::link::Body;
 use crate::class::methods::Slot;
+use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -158,7 +159,7 @@ impl Runtime {
     fn set_body(&mut self, class: Class, selector: Sel, imp: Option<Imp>) -> Option<Imp> {
         // A body that only leads to what the class inherits anyway is as good as none.
         let is_redundant = |imp: &Imp| {
-            matches!(imp.body, Body::Inherited { class: above, key }
+            matches!(imp.link.body, Body::Inherited { class: above, key }
                 if Some(above) == class.superclass() && key.name == selector.name())
         };
         if let Some(imp) = imp.filter(|imp| !is_redundant(imp)) {
@@ -184,14 +185,14 @@ impl Locked {
     /// Makes a checked `imp` the class's own body, and returns the old one.
     #[inline]
     pub(super) fn install(&mut self, class: Class, selector: Sel, mut imp: Imp) -> Option<Imp> {
-        if let Body::Closure(_, original @ Original::Unbound) = &mut imp.body {
+        if imp.uses_original && imp.link.next.is_none() {
             let own = self[class].methods.get(&selector).and_then(|slot| slot.body.clone());
             if let Some(previous) = own.or_else(|| Imp::inherited(class, selector, imp.signature)) {
-                *original = Original::Bound(Previous(Some(Arc::new(previous))));
+                imp.link.next = Some(Arc::new(previous.link));
                 imp.needs = Needs::KindOf(class);
             }
         }
-        if !matches!(imp.body, Body::Inherited { .. })
+        if !matches!(imp.link.body, Body::Inherited { .. })
             && let Some(body) =
                 self[class].methods.get_mut(&selector).and_then(|slot| slot.body.as_mut())
         {

@@ -3,24 +3,21 @@
 //! An object with interceptions of its own keeps them in an attachment, and points at its class's
 //! *watched* isa, whose chains look there. Other objects of the class are not slowed down.
 
-use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
 
-use super::error::MethodError;
 use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
 use crate::class::isa::Mode;
 use crate::class::methods::Interceptor;
+use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked};
 use crate::object::header::Object;
 use crate::object::heap;
 use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
-use crate::send::chain::OWN_INTERCEPTORS;
-use crate::sync::hazard::Protected;
-use crate::sync::list::List;
+use crate::send::watched::Own;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 
@@ -139,13 +136,12 @@ impl Object {
     #[track_caller]
     pub fn intercept(&self, selector: Sel, mut imp: Imp) -> Result<Interception, MethodError> {
         self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
-        let (own, site) = (self.attach(&OWN_INTERCEPTORS, List::new), self.to_weak());
+        let (site, source) = (self.to_weak(), Source::caller());
         let mut runtime = runtime::lock();
         let id = runtime.admit(self.class(), selector, &mut imp)?;
-        let (_, own) = own.find_or_push(|it| it.0 == selector, (selector, Protected::new()));
-        let mut all = own.get().as_deref().cloned().unwrap_or_default();
-        all.push(Interceptor { id, thread: None, imp, source: Source::caller() });
-        own.replace(Some(Arc::new(all)), runtime.split().1);
+        Own::of(self, selector, imp.signature).update(&mut runtime, |all| {
+            all.push(Interceptor { id, thread: None, imp, source });
+        });
         runtime.point_at(self, self.class());
         Ok(Interception { site: Site::Object(site), selector, id })
     }
@@ -187,10 +183,10 @@ impl Locked {
 
     /// Gives `object` the isa of `class` that its own interceptions call for.
     fn point_at(&mut self, object: &Object, class: Class) {
-        let own = object.attachment(&OWN_INTERCEPTORS).into_iter().flat_map(List::iter);
-        let messages: Vec<_> = own
-            .filter_map(|(selector, all)| Some((*selector, all.get()?.last()?.imp.signature)))
-            .collect();
+        let mut newest: Vec<_> = Own::all(object).filter_map(Own::newest).collect();
+        newest.sort_unstable_by_key(|&(id, ..)| id);
+        let messages: Vec<_> =
+            newest.into_iter().map(|(_, selector, signature)| (selector, signature)).collect();
         let isa = if messages.is_empty() { class.isa() } else { self.watch(class, &messages) };
         if object.isa().mode != Mode::Zombie {
             heap::set_isa(object, isa);
@@ -213,15 +209,10 @@ impl Drop for Interception {
             Site::Object(object) => {
                 // Declared before the lock, because dropping it may deallocate the object.
                 let Some(object) = object.upgrade() else { return };
-                let own = object.attachment(&OWN_INTERCEPTORS);
-                let Some((_, own)) = own.and_then(|own| own.iter().find(|it| it.0 == selector))
-                else {
-                    return;
-                };
                 let mut runtime = runtime::lock();
-                let all = own.get().unwrap_or_default();
-                let rest: Vec<_> = all.iter().filter(|it| it.id != id).cloned().collect();
-                own.replace((!rest.is_empty()).then(|| Arc::new(rest)), runtime.split().1);
+                for own in Own::all(&object).filter(|own| own.selector() == selector) {
+                    own.update(&mut runtime, |all| all.retain(|it| it.id != id));
+                }
                 runtime.point_at(&object, object.class());
             }
         }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::error::MethodError;
 use super::install;
 use crate::class::Class;
 use crate::class::descriptor::Declaration;
 use crate::class::imp::{Imp, Origin};
+use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Runtime};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;

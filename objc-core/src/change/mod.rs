@@ -5,10 +5,7 @@
 
 pub(crate) mod around;
 pub(crate) mod builder;
-#[cfg(feature = "bundles")]
-pub(crate) mod bundle;
 pub(crate) mod closure;
-pub(crate) mod error;
 pub(crate) mod install;
 pub(crate) mod intercept;
 pub(crate) mod method;

@@ -10,32 +10,19 @@ use std::sync::OnceLock;
 use std::{fmt, ptr};
 
 use super::Class;
+use super::handle_type::HandleType;
 use super::isa::{DETACHED, Isa};
-use crate::object::handle_type::HandleType;
+use super::protocol::Protocol;
 use crate::object::header::Object;
-use crate::object::heap::Shape;
+use crate::object::heap::{InstanceHook, Shape};
 use crate::object::id::Id;
 use crate::object::traits::ObjcClass;
-use crate::protocol::Protocol;
 use crate::sync::static_ref::AtomicRef;
-use crate::types::abi::{Arguments, Code};
+use crate::types::abi::Code;
 use crate::types::signature::{Key, Signature};
-use crate::types::source::{Source, Visibility};
+use crate::types::source::{About, Source};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
 use crate::value::abilities::Abilities;
-
-/// What reflection knows about anything that was declared.
-#[derive(Clone, Copy, Debug)]
-pub struct About {
-    /// The name in Rust.
-    pub name: &'static str,
-    /// The visibility in Rust.
-    pub visibility: Visibility,
-    /// The first line of the documentation; empty if there is none.
-    pub doc: &'static str,
-    /// Where it was declared.
-    pub source: Source,
-}
 
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
@@ -66,12 +53,12 @@ pub struct ClassParts {
 /// One `#[objc_class]`.
 pub struct ClassDescriptor {
     pub(crate) parts: ClassParts,
-    pub(super) id: TypeId,
-    pub(super) layout: Layout,
-    pub(super) shape: Shape,
+    pub(crate) id: TypeId,
+    pub(crate) layout: Layout,
+    pub(crate) shape: Shape,
     /// Drops a whole value. Set where the struct implements `Drop`, and so cannot be taken apart.
-    pub(super) drop: Option<DropFn>,
-    pub(super) handles: &'static [HandleType; 4],
+    pub(crate) drop: Option<DropFn>,
+    pub(crate) handles: &'static [HandleType; 4],
     class: OnceLock<Class>,
     /// The class's isa, or `DETACHED`: one load for a send to `super`.
     pub(crate) isa: AtomicRef<Isa>,
@@ -93,7 +80,7 @@ impl ClassDescriptor {
         }
     }
 
-    pub(super) fn bind(&self, class: Class) {
+    pub(crate) fn bind(&self, class: Class) {
         self.isa.set(class.isa());
         self.class.get_or_init(|| class);
     }
@@ -116,8 +103,8 @@ impl ClassDescriptor {
 pub struct Field {
     about: About,
     type_name: fn() -> &'static str,
-    pub(super) offset: usize,
-    pub(super) drop: Option<DropFn>,
+    pub(crate) offset: usize,
+    pub(crate) drop: Option<DropFn>,
 }
 
 impl Field {
@@ -215,7 +202,7 @@ impl Declaration {
         self.flags & Self::OPTIONAL != 0
     }
 
-    pub(super) fn has_custom_selector(&self) -> bool {
+    pub(crate) fn has_custom_selector(&self) -> bool {
         self.flags & Self::CUSTOM_SELECTOR != 0
     }
 }
@@ -230,8 +217,8 @@ impl fmt::Debug for Declaration {
 #[derive(Debug)]
 pub struct Category {
     about: About,
-    pub(super) module: &'static str,
-    pub(super) after: &'static [fn() -> &'static Category],
+    pub(crate) module: &'static str,
+    pub(crate) after: &'static [fn() -> &'static Category],
 }
 
 impl Category {
@@ -257,25 +244,6 @@ impl PartialEq for Category {
 }
 
 impl Eq for Category {}
-
-/// An `#[init]` or `#[dealloc]` function.
-#[derive(Clone, Copy)]
-pub struct InstanceHook(Code);
-
-impl InstanceHook {
-    /// Erases the receiver's type, which [`Block::new`]'s contract stands in for.
-    pub const fn new<T: ObjcClass>(hook: fn(&T)) -> Self {
-        Self(Code::new(hook as *const ()).expect("a function pointer is not null"))
-    }
-
-    /// # Safety
-    /// `object` is a live object of the hook's class, with the provenance of its allocation.
-    #[inline]
-    pub(crate) unsafe fn run(self, object: *const Object) {
-        // SAFETY: `new` took a `fn(&T)`.
-        unsafe { ().call(self.0, object.cast()) }
-    }
-}
 
 /// A function that the runtime calls, and that is no message.
 #[derive(Clone, Copy)]

@@ -1,11 +1,10 @@
 //! Errors from start-up, and from finding, making and initializing classes.
 
-use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use super::Class;
-use crate::change::error::MethodError;
+use super::refusal::MethodError;
 use crate::limits::MAX_DEPTH;
 use crate::object::header::DETACHED_ADVICE;
 
@@ -122,20 +121,3 @@ pub enum ClassError {
 }
 
 debug_as_display!(LoadError, ClassError);
-
-/// Runs user code that must not unwind into the runtime, and returns what its panic said.
-pub(crate) fn contain(hook: impl FnOnce()) -> Result<(), Arc<str>> {
-    use std::panic::{AssertUnwindSafe, catch_unwind};
-
-    fn text(panic: &dyn Any) -> Option<&str> {
-        panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str))
-    }
-    catch_unwind(AssertUnwindSafe(hook)).map_err(|panic| {
-        let message = text(&*panic).unwrap_or("(a payload that is not text)").into();
-        // The payload's `Drop` is user code too.
-        if let Err(again) = catch_unwind(AssertUnwindSafe(|| drop(panic))) {
-            std::mem::forget(again);
-        }
-        message
-    })
-}

@@ -1,16 +1,14 @@
 //! [`Imp`]: a method's body, apart from any class.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::Class;
 use super::descriptor::{Category, Declaration};
+use super::link::{Body, Link};
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
-use crate::send::chain::Closure;
-use crate::types::abi::Code;
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature};
+use crate::types::signature::Signature;
 
 /// The body of a method: made with [`imp!`](crate::imp), or fetched from a class.
 ///
@@ -22,45 +20,11 @@ use crate::types::signature::{Key, Signature};
 pub struct Imp {
     pub(crate) signature: &'static Signature,
     pub(crate) needs: Needs,
-    pub(crate) body: Body,
+    /// Takes `signature`, given a receiver that meets `needs`.
+    pub(crate) link: Link,
+    /// A closure with no `original!` keeps nothing alive that it has replaced.
+    pub(crate) uses_original: bool,
     pub(crate) origin: Origin,
-}
-
-/// Invariant: given a receiver that meets the imp's `needs`, a body takes the imp's `signature`.
-#[derive(Clone)]
-pub(crate) enum Body {
-    Native(Code),
-    Closure(Arc<dyn Closure>, Original),
-    /// Whatever `class` has for the key's selector at the time of the call.
-    Inherited {
-        class: Class,
-        key: &'static Key,
-    },
-}
-
-/// What a closure's `original!` reaches, where the closure is not an interception.
-#[derive(Clone)]
-pub(crate) enum Original {
-    /// The closure does not use `original!`, so it keeps nothing alive.
-    Unused,
-    /// The closure has not been installed yet.
-    Unbound,
-    Bound(Previous),
-}
-
-/// The body that another has replaced. `None` only while it is being dropped.
-#[derive(Clone)]
-pub(crate) struct Previous(pub(crate) Option<Arc<Imp>>);
-
-/// Unlinks a long line of replaced bodies in a loop, where the derived drop would recurse.
-impl Drop for Previous {
-    fn drop(&mut self) {
-        while let Some(Imp { body: Body::Closure(_, Original::Bound(mut next)), .. }) =
-            self.0.take().and_then(Arc::into_inner)
-        {
-            self.0 = next.0.take();
-        }
-    }
 }
 
 /// What a body needs its receiver to be.
@@ -112,16 +76,29 @@ pub enum Origin {
 }
 
 impl Imp {
+    #[inline]
+    pub(crate) fn new(signature: &'static Signature, needs: Needs, body: Body) -> Self {
+        Self {
+            signature,
+            needs,
+            link: Link::new(body),
+            uses_original: false,
+            origin: Origin::Runtime,
+        }
+    }
+
     /// The body that was written for `declaration`, which is registered for `class`.
-    pub(super) fn declared(
+    pub(crate) fn declared(
         declaration: &Declaration,
         class: Class,
         origin: Origin,
     ) -> Option<Self> {
         let needs =
             if class.is_metaclass() { Needs::ClassObject } else { Needs::instance_of(class) };
-        let body = Body::Native(declaration.code?);
-        Some(Self { signature: declaration.signature(), needs, body, origin })
+        Some(Self {
+            origin,
+            ..Self::new(declaration.signature(), needs, Body::Native(declaration.code?))
+        })
     }
 
     /// A body that runs what `class` would inherit for `selector`, following later changes.
@@ -130,19 +107,9 @@ impl Imp {
         selector: Sel,
         signature: &'static Signature,
     ) -> Option<Self> {
+        let body = Body::Inherited { class: class.superclass()?, key: selector.key(signature) };
         // Needing `class` keeps the body out of the superclass, where it would lead to itself.
-        Some(Self::leading_to(class.superclass()?, selector, signature, class))
-    }
-
-    /// A body for instances of `needed` that runs what `class`, one of its ancestry, has.
-    pub(crate) fn leading_to(
-        class: Class,
-        selector: Sel,
-        signature: &'static Signature,
-        needed: Class,
-    ) -> Self {
-        let body = Body::Inherited { class, key: selector.key(signature) };
-        Self { signature, needs: Needs::KindOf(needed), body, origin: Origin::Runtime }
+        Some(Self::new(signature, Needs::KindOf(class), body))
     }
 
     /// The types of the arguments and the result.

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::descriptor::ClassDescriptor;
-use super::error::{ClassError, contain};
-use super::{Class, runtime, startup};
+use super::error::ClassError;
+use super::{Class, runtime};
+use crate::load::startup;
 use crate::sync::gate::Passage;
+use crate::unwind::contain;
 
 impl Class {
     /// Makes sure that this class, or the class of this metaclass, is ready for messages.

@@ -15,8 +15,10 @@ impl Class {
     #[doc(alias("new", "class_createInstance"))]
     pub fn instantiate(self) -> Result<Id<Object>, ClassError> {
         self.prepare_instances(self.0.compiled)?;
-        let constructor = self.0.compiled.parts.constructor.ok_or(ClassError::NotDefault(self))?;
-        Ok(constructor(self))
+        match self.0.compiled.parts.constructor {
+            Some(construct) => Ok(construct(self)),
+            None => Err(ClassError::NotDefault(self)),
+        }
     }
 
     /// Makes `value` an object of this class, which is `T` or was built on `T` at run time.
@@ -29,6 +31,7 @@ impl Class {
     }
 
     /// Checks that values of the type `compiled` can be instances, and initializes the class.
+    #[inline]
     pub(crate) fn prepare_instances(self, compiled: &ClassDescriptor) -> Result<(), ClassError> {
         if self.is_metaclass() {
             return Err(ClassError::Metaclass(self));

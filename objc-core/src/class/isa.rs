@@ -5,19 +5,14 @@
 //!
 //! The three tables and the guards are caches. They are read without locks, and written only by
 //! [`send::cache`](crate::send::cache) under the runtime lock.
-#![allow(unsafe_code)]
 
-use std::num::NonZero;
-use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Class;
-use super::descriptor::Declaration;
+use super::guards::Guards;
 use crate::object::heap::Blueprint;
 use crate::send::cache::Route;
-use crate::sync::table::{Table, Word};
+use crate::sync::table::{Flagged, Table};
 use crate::types::abi::Code;
 use crate::types::signature::Key;
 
@@ -98,81 +93,6 @@ impl Isa {
     }
 }
 
-/// What a class has for a selector.
-#[derive(Clone, Copy)]
-pub(crate) enum Responder {
-    Missing,
-    /// `key` has the method's own signature.
-    Method {
-        key: &'static Key,
-        public: bool,
-    },
-}
-
-impl Responder {
-    /// The bit that a key's alignment leaves free.
-    const PUBLIC: usize = 1;
-    /// No key has this address.
-    const MISSING: NonZero<usize> = NonZero::<usize>::MIN;
-
-    #[inline]
-    pub(crate) fn key(self) -> Option<&'static Key> {
-        match self {
-            Self::Missing => None,
-            Self::Method { key, .. } => Some(key),
-        }
-    }
-}
-
-impl Word for Responder {
-    fn into_raw(self) -> NonNull<()> {
-        match self {
-            Self::Missing => NonNull::without_provenance(Self::MISSING),
-            Self::Method { key, public } => {
-                let tag = if public { Self::PUBLIC } else { 0 };
-                NonNull::from(key).cast().map_addr(|address| address | tag)
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn from_raw(raw: NonNull<()>) -> Self {
-        if raw.addr() == Self::MISSING {
-            return Self::Missing;
-        }
-        let key = raw.as_ptr().map_addr(|address| address & !Self::PUBLIC).cast::<Key>();
-        // SAFETY: without its tag, this is the reference that `into_raw` was given.
-        Self::Method { key: unsafe { &*key }, public: raw.addr().get() & Self::PUBLIC != 0 }
-    }
-}
-
-/// Some of the declarations whose own bodies an isa runs, so that a typed send needs one comparison
-/// and no look-up. Each has one place, by its address, which the first to need it gets. Written
-/// under the runtime lock.
-pub(crate) struct Guards([AtomicPtr<Declaration>; 32]);
-
-impl Guards {
-    const fn new() -> Self {
-        Self([const { AtomicPtr::new(ptr::null_mut()) }; _])
-    }
-
-    #[inline(always)]
-    fn place(&self, declaration: &Declaration) -> &AtomicPtr<Declaration> {
-        &self.0[ptr::from_ref(declaration).addr() / align_of::<Declaration>() % 32]
-    }
-
-    #[inline(always)]
-    pub(crate) fn admit(&self, declaration: &Declaration) -> bool {
-        self.place(declaration).load(Acquire).cast_const() == declaration
-    }
-
-    /// Notes whether the isa runs the declared body from now on.
-    pub(crate) fn update(&self, declaration: &'static Declaration, runs_declared_body: bool) {
-        let place = self.place(declaration);
-        if runs_declared_body && place.load(Relaxed).is_null() {
-            place.store(ptr::from_ref(declaration).cast_mut(), Release);
-        } else if !runs_declared_body && self.admit(declaration) {
-            place.store(ptr::null_mut(), Release);
-        }
-    }
-}
+/// What a class has for a selector: the key with its method's own signature, flagged if the method
+/// is private.
+pub(crate) type Responder = Flagged<Key>;

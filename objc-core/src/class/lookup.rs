@@ -1,16 +1,19 @@
-//! Finding classes: by name, all of them, and from their superclass.
+//! Finding classes and their parts, and what a name that is not found may have meant.
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::descriptor::{About, Category, Field};
+use super::descriptor::{Category, Field};
 use super::error::ClassError;
-use super::{Class, runtime, startup};
-use crate::sync::names::{Named, Registry};
+use super::{Class, runtime};
+use crate::load::startup;
+use crate::sync::names::{Named, Names};
 use crate::types::nearest;
+use crate::types::selector::Sel;
+use crate::types::source::About;
 
-static NAMES: Registry<&'static str, Name> = Registry::new();
+static NAMES: Names<Name> = Names::new();
 
 /// A bare name or a path, and the first class to have it.
 struct Name {
@@ -123,5 +126,27 @@ impl Class {
     /// The categories on this very class, in the order attached.
     pub fn categories(self) -> Vec<&'static Category> {
         runtime::lock()[self.instance_side()].categories.clone()
+    }
+
+    /// The selector of an instance method that `name` is most likely a slip for, if any is close.
+    pub fn nearest_selector(self, name: &str) -> Option<Sel> {
+        let selectors: Vec<_> = runtime::lock().selectors(self).map(Sel::name).collect();
+        nearest(name, selectors.into_iter().filter(|&other| other != name)).map(Sel::intern)
+    }
+
+    /// What someone who sent `selector` in vain to an instance of this class probably meant.
+    pub(crate) fn advice_on(self, selector: Sel) -> Option<String> {
+        let (other_side, receiver) = match self.is_metaclass() {
+            true => (self.instance_side(), "an instance"),
+            false => (self.metaclass(), "the class"),
+        };
+        let has = |class: Class| runtime::lock().find(class, selector).is_some();
+        if has(other_side) && !has(self) {
+            return Some(format!(
+                "{} exists, so send it to {receiver}",
+                other_side.label(selector)
+            ));
+        }
+        self.nearest_selector(selector.name()).map(|nearest| format!("did you mean `{nearest}`?"))
     }
 }

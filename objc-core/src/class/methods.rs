@@ -3,6 +3,7 @@
 //! Invariant: every body and interception in a class's [`Slot`] has the slot's signature, and needs
 //! nothing of its receiver that an instance of the class lacks.
 
+use std::sync::Arc;
 use std::thread::ThreadId;
 
 use foldhash::HashMap;
@@ -10,6 +11,7 @@ use foldhash::HashMap;
 use super::Class;
 use super::descriptor::Declaration;
 use super::imp::Imp;
+use super::link::Link;
 use super::runtime::Runtime;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
@@ -35,6 +37,13 @@ pub(crate) struct Interceptor {
     pub(crate) thread: Option<ThreadId>,
     pub(crate) imp: Imp,
     pub(crate) source: Source,
+}
+
+/// `interceptors`, oldest first, in a line in front of `last`.
+pub(crate) fn stack(interceptors: &[Interceptor], last: Option<Link>) -> Option<Link> {
+    interceptors.iter().fold(last, |next, Interceptor { imp, thread, .. }| {
+        Some(Link { body: imp.link.body.clone(), thread: *thread, next: next.map(Arc::new) })
+    })
 }
 
 impl Slot {

@@ -1,19 +1,20 @@
-//! Classes: descriptors, method tables, the registry, start-up and initialization.
+//! Classes: descriptors, method tables, protocols, the registry and initialization.
 
-pub(crate) mod attach;
-pub(crate) mod conflicts;
 pub(crate) mod descriptor;
 pub(crate) mod error;
+pub(crate) mod guards;
+pub(crate) mod handle_type;
 pub(crate) mod imp;
 pub(crate) mod initialize;
 pub(crate) mod instantiate;
 pub(crate) mod isa;
+pub(crate) mod link;
 pub(crate) mod lookup;
 pub(crate) mod methods;
-pub(crate) mod order;
+pub(crate) mod protocol;
+pub(crate) mod refusal;
 pub(crate) mod roots;
 pub(crate) mod runtime;
-pub(crate) mod startup;
 
 use std::ops::Deref;
 use std::{fmt, iter};
@@ -21,9 +22,9 @@ use std::{fmt, iter};
 use self::descriptor::ClassDescriptor;
 use self::error::ClassError;
 use self::isa::Isa;
+use self::protocol::Protocol;
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
-use crate::protocol::Protocol;
 use crate::sync::gate::Gate;
 use crate::sync::list::List;
 use crate::sync::static_ref::Identity;

@@ -1,20 +1,13 @@
-//! The two root classes, and the messages that they answer.
+//! The two root classes.
 #![allow(unsafe_code)]
 
 use std::ops::Deref;
-use std::ptr;
 
-use super::Class;
-use super::descriptor::{About, ClassDescriptor, ClassParts, Registration};
+use super::descriptor::{ClassDescriptor, ClassParts, Registration};
 use super::instantiate::construct;
 use crate::object::header::Object;
-use crate::object::id::Id;
 use crate::object::traits::{KindOf, ObjcClass};
-use crate::protocol::Protocol;
-use crate::send::invocation::Invocation;
-use crate::types::selector::Sel;
-use crate::types::source::{Source, Visibility};
-use crate::{objc_methods, try_msg_send};
+use crate::types::source::{About, Source, Visibility};
 
 /// The root class for objects that stand in for others.
 ///
@@ -103,145 +96,3 @@ root!(Proxy, "The root class for objects that stand in for others.");
 
 // SAFETY: every type is a kind of itself.
 unsafe impl KindOf<Proxy> for Proxy {}
-
-impl Object {
-    /// The `description`, or the plain one where that cannot be sent.
-    pub(crate) fn describe(&self) -> String {
-        try_msg_send![self, description].unwrap_or_else(|_| self.plain_description())
-    }
-
-    fn plain_description(&self) -> String {
-        match self.as_class() {
-            Some(class) => class.name().to_owned(),
-            None => format!("<{}: {:p}>", self.class(), ptr::from_ref(self)),
-        }
-    }
-}
-
-#[objc_methods]
-impl Object {
-    /// Text for people to read, which is how an [`Id`] prints. The default is `<Dog: 0x…>`.
-    pub fn description(&self) -> String {
-        self.plain_description()
-    }
-
-    /// Whether the object's class is `class` or inherits from it.
-    #[doc(alias = "isKindOfClass")]
-    pub fn is_kind_of(&self, class: Class) -> bool {
-        self.isa().is_kind_of(class)
-    }
-
-    /// Whether the object's class is exactly `class`.
-    #[doc(alias = "isMemberOfClass")]
-    pub fn is_member_of(&self, class: Class) -> bool {
-        self.isa().class() == Some(class)
-    }
-
-    /// Whether the object has a method for `selector`, or its resolver adds one. A message that
-    /// would be forwarded does not count.
-    #[doc(alias = "respondsToSelector")]
-    pub fn responds_to(&self, selector: Sel) -> bool {
-        self.isa().responds_to(selector)
-    }
-
-    /// Whether the object's class, or a superclass, adopts `protocol` or one that includes it.
-    #[doc(alias = "conformsToProtocol")]
-    pub fn conforms_to(&self, protocol: Protocol) -> bool {
-        self.as_class().unwrap_or_else(|| self.class()).instances_conform_to(protocol)
-    }
-
-    /// Whether the object's root class is [`Proxy`].
-    #[doc(alias = "isProxy")]
-    pub fn is_proxy(&self) -> bool {
-        false
-    }
-
-    /// The message behind [`Forward::forwarding_target`](crate::Forward::forwarding_target).
-    pub fn forwarding_target(&self, _selector: Sel) -> Option<Id<Object>> {
-        None
-    }
-
-    /// The message behind [`Forward::forward_invocation`](crate::Forward::forward_invocation).
-    pub fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
-        invocation.reject(self);
-    }
-
-    /// The message behind [`Forward::does_not_recognize`](crate::Forward::does_not_recognize).
-    pub fn does_not_recognize(&self, _selector: Sel) {}
-
-    /// The message behind [`Resolve::resolve_instance_method`](crate::Resolve::resolve_instance_method).
-    #[class_method]
-    pub fn resolve_instance_method(_class: Class, _selector: Sel) -> bool {
-        false
-    }
-
-    /// The message behind [`Resolve::resolve_class_method`](crate::Resolve::resolve_class_method).
-    #[class_method]
-    pub fn resolve_class_method(_class: Class, _selector: Sel) -> bool {
-        false
-    }
-}
-
-#[objc_methods]
-impl Proxy {
-    /// `<Double: 0x…>`, unless a subclass says otherwise.
-    pub fn description(&self) -> String {
-        self.plain_description()
-    }
-
-    /// True.
-    pub fn is_proxy(&self) -> bool {
-        self.as_class().is_none()
-    }
-
-    /// As [`Object::forwarding_target`].
-    pub fn forwarding_target(&self, _selector: Sel) -> Option<Id<Object>> {
-        None
-    }
-
-    /// As [`Object::forward_invocation`].
-    pub fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
-        invocation.reject(self);
-    }
-
-    /// As [`Object::does_not_recognize`].
-    pub fn does_not_recognize(&self, _selector: Sel) {}
-
-    /// As [`Object::resolve_instance_method`].
-    #[class_method]
-    pub fn resolve_instance_method(_class: Class, _selector: Sel) -> bool {
-        false
-    }
-
-    /// As [`Object::resolve_class_method`].
-    #[class_method]
-    pub fn resolve_class_method(_class: Class, _selector: Sel) -> bool {
-        false
-    }
-
-    // A proxy's class stands in for nothing, so it answers the questions that its instances forward.
-
-    #[class_method]
-    #[selector("is_kind_of:")]
-    fn class_is_kind_of(class: Class, other: Class) -> bool {
-        class.metaclass().is_subclass_of(other)
-    }
-
-    #[class_method]
-    #[selector("is_member_of:")]
-    fn class_is_member_of(class: Class, other: Class) -> bool {
-        class.metaclass() == other
-    }
-
-    #[class_method]
-    #[selector("responds_to:")]
-    fn class_responds_to(class: Class, selector: Sel) -> bool {
-        class.metaclass().instances_respond_to(selector)
-    }
-
-    #[class_method]
-    #[selector("conforms_to:")]
-    fn class_conforms_to(class: Class, protocol: Protocol) -> bool {
-        class.instances_conform_to(protocol)
-    }
-}

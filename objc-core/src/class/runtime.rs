@@ -13,13 +13,12 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::descriptor::{Category, ClassDescriptor};
-use super::imp::{Body, Imp};
 use super::isa::{Isa, Mode};
 use super::methods::MethodTable;
+use super::protocol::Protocol;
 use super::{Class, ClassData};
 use crate::object::header::Object;
 use crate::object::heap::{self, Blueprint};
-use crate::protocol::Protocol;
 use crate::send::cache::Caches;
 use crate::sync::gate::Gate;
 use crate::sync::hazard::Retired;
@@ -40,7 +39,7 @@ pub(crate) struct Runtime {
 pub(crate) struct ClassState {
     pub(crate) class: Class,
     /// False while the class is being made, and for good if that fails.
-    pub(super) registered: bool,
+    pub(crate) registered: bool,
     pub(crate) methods: MethodTable,
     /// A root lists its own metaclass too.
     pub(crate) subclasses: Vec<Class>,
@@ -73,13 +72,6 @@ impl Locked {
     #[inline]
     pub(crate) fn split(&mut self) -> (&mut Runtime, &mut Retired) {
         (&mut self.runtime, &mut self.pinned)
-    }
-
-    /// As [`retire`](Self::retire), but free for a body with nothing to drop.
-    pub(crate) fn retire_imp(&mut self, imp: Option<Imp>) {
-        if let Some(imp @ Imp { body: Body::Closure(..), .. }) = imp {
-            self.retire(imp);
-        }
     }
 }
 

@@ -16,22 +16,21 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
-use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::mem::{self, ManuallyDrop};
-use std::panic::{self, AssertUnwindSafe};
+use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use super::header::Object;
 use super::side;
-use super::traits::ObjectType;
-use crate::class::descriptor::InstanceHook;
+use super::traits::{ObjcClass, ObjectType};
 use crate::class::isa::{DETACHED, Isa};
 use crate::class::{Class, ClassData};
 use crate::sync::counts::Counts;
 use crate::sync::static_ref::Identity;
+use crate::types::abi::{Arguments, Code};
 use crate::types::ty::DropFn;
+use crate::unwind::Unwinding;
 
 /// How to set up and take down the values of one Rust type.
 pub(crate) struct Blueprint {
@@ -42,6 +41,25 @@ pub(crate) struct Blueprint {
     pub(crate) dealloc: Vec<InstanceHook>,
     /// The offset and drop function of everything to drop, subclass first.
     pub(crate) teardown: Vec<(usize, DropFn)>,
+}
+
+/// An `#[init]` or `#[dealloc]` function.
+#[derive(Clone, Copy)]
+pub struct InstanceHook(Code);
+
+impl InstanceHook {
+    /// Erases the receiver's type, for which whoever registers the hook vouches.
+    pub const fn new<T: ObjcClass>(hook: fn(&T)) -> Self {
+        Self(Code::new(hook as *const ()).expect("a function pointer is not null"))
+    }
+
+    /// # Safety
+    /// `object` is a live object of the hook's class, with the provenance of its allocation.
+    #[inline]
+    pub(crate) unsafe fn run(self, object: *const Object) {
+        // SAFETY: `new` took a `fn(&T)`.
+        unsafe { ().call(self.0, object.cast()) }
+    }
 }
 
 /// The layout of an allocation, and the offset of the value in it.
@@ -137,36 +155,6 @@ pub(super) fn as_class(object: &Object) -> Option<Class> {
     is_class.then(|| Class(Identity::new(unsafe { &*whole(object).cast() })))
 }
 
-/// Keeps the first panic of a series of steps that must all run.
-#[derive(Default)]
-pub(crate) struct Unwinding(Option<Box<dyn Any + Send>>);
-
-impl Unwinding {
-    #[inline]
-    pub(crate) fn run(&mut self, step: impl FnOnce()) {
-        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(step)) {
-            self.keep(panic);
-        }
-    }
-
-    #[cold]
-    fn keep(&mut self, panic: Box<dyn Any + Send>) {
-        if self.0.is_none() {
-            self.0 = Some(panic);
-        } else {
-            // A payload's `Drop` is user code too.
-            mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(panic))));
-        }
-    }
-
-    #[inline]
-    pub(crate) fn resume(self) {
-        if let Some(panic) = self.0 {
-            panic::resume_unwind(panic);
-        }
-    }
-}
-
 /// How many deallocations run inside each other on one thread before further ones are queued.
 const MAX_NESTING: usize = 64;
 
@@ -199,13 +187,13 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
         return defer(object);
     }
     let mut unwinding = Unwinding::default();
-    NESTING.set(outer + 1);
+    NESTING.replace(outer + 1);
     // SAFETY: as the caller promised.
     unsafe { take_down(object, &mut unwinding) };
     if outer + 1 == MAX_NESTING {
         take_down_deferred(&mut unwinding);
     }
-    NESTING.set(outer);
+    NESTING.replace(outer);
     unwinding.resume();
 }
 

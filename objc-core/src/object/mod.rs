@@ -1,7 +1,6 @@
 //! Objects: the header, handles, fields, and what hangs off an object.
 
 pub(crate) mod attachment;
-pub(crate) mod handle_type;
 pub(crate) mod header;
 pub(crate) mod heap;
 pub(crate) mod id;

@@ -18,9 +18,10 @@ use parking_lot::Mutex;
 
 use super::attachment::Attachment;
 use super::header::Object;
-use super::heap::{self, Shape, Unwinding};
+use super::heap::{self, Shape};
 use crate::sync::counts::Counts;
 use crate::sync::list::List;
+use crate::unwind::Unwinding;
 
 static RECORDS: boxcar::Vec<AtomicPtr<Side>> = boxcar::Vec::new();
 static FREE_NUMBERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());

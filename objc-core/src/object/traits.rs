@@ -3,6 +3,7 @@
 //! The macros implement these traits, and check in constants what they promise.
 #![allow(unsafe_code)]
 
+use std::ops::Deref;
 use std::ptr;
 
 use super::header::Object;
@@ -33,7 +34,7 @@ pub unsafe trait ObjcClass: Sized + Send + Sync + 'static {
     message = "`{Self}` has no superclass",
     note = "`super`, `Resolve` and `Forward` are for structs marked with `#[objc_class]`"
 )]
-pub unsafe trait Subclass: ObjcClass {
+pub unsafe trait Subclass: ObjcClass + Deref<Target = <Self as Subclass>::Super> {
     /// The type of the `base` field.
     type Super: ObjcClass;
 }

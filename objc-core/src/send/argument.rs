@@ -13,19 +13,20 @@ use std::alloc;
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-use std::mem::{self, MaybeUninit};
+use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::ptr;
 use std::rc::Rc;
-use std::{fmt, ptr};
 
 use smallvec::SmallVec;
 
 use super::adapt::check_object;
 use crate::object::header::Object;
-use crate::object::heap::{Unwinding, whole};
+use crate::object::heap::whole;
 use crate::object::traits::ObjectType;
 use crate::types::abi::Frame;
 use crate::types::signature::Signature;
 use crate::types::ty::{Kind, MaybeShared, Shared, Type, Unique};
+use crate::unwind::Unwinding;
 
 type Words<const N: usize> = MaybeUninit<[usize; N]>;
 
@@ -44,7 +45,8 @@ impl<'a> ArgumentList<'a> {
     /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
     #[inline]
     pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
-        let arguments = signature.parameters().iter().zip(frame.arguments);
+        // SAFETY: as the caller promised.
+        let arguments = signature.parameters().iter().zip(unsafe { frame.arguments(signature) });
         self.append(arguments.map(|(&ty, &place)| (ty, place, State::Live)));
     }
 
@@ -76,6 +78,31 @@ impl<'a> ArgumentList<'a> {
             }
             self.0.set_len(len);
         }
+    }
+}
+
+/// Drops a frame's arguments, unless they are [passed on](Self::pass).
+pub(super) struct Unsent<'f>(&'f Signature, Frame<'f>);
+
+impl<'f> Unsent<'f> {
+    /// # Safety
+    /// `frame` has this signature, and its arguments are live and are ours.
+    #[inline(always)]
+    pub(super) unsafe fn new(signature: &'f Signature, frame: Frame<'f>) -> Self {
+        Self(signature, frame)
+    }
+
+    #[inline(always)]
+    pub(super) fn pass(self) -> Frame<'f> {
+        ManuallyDrop::new(self).1
+    }
+}
+
+impl Drop for Unsent<'_> {
+    #[cold]
+    fn drop(&mut self) {
+        // SAFETY: as `new` was promised.
+        unsafe { ArgumentList::new().adopt(self.0, self.1) }
     }
 }
 
@@ -412,12 +439,5 @@ impl Argument<'_> {
         // SAFETY: `vacant` allocated the place with this layout.
         unsafe { alloc::dealloc(self.as_mut_ptr(), self.ty.layout) };
         unwinding.resume();
-    }
-}
-
-/// Prints the value where its type can be a [`Value`](crate::Value), and otherwise the type.
-impl fmt::Debug for Argument<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.to_value(), f)
     }
 }

@@ -24,8 +24,8 @@ use super::chain::Chain;
 use super::shortcut::Shortcut;
 use crate::class::Class;
 use crate::class::descriptor::Declaration;
-use crate::class::imp::{Body, Imp};
 use crate::class::isa::{Isa, Mode, Responder};
+use crate::class::link::Body;
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::sync::gate::Passage;
@@ -222,7 +222,7 @@ impl Isa {
     #[cold]
     fn fill_responder(&'static self, selector: Sel) -> Responder {
         let Some(class) = self.class().filter(|_| self.mode != Mode::Zombie) else {
-            return Responder::Missing;
+            return Responder { value: None, flag: false };
         };
         let mut runtime = runtime::lock();
         let responder = runtime.responder(class, selector);
@@ -250,22 +250,23 @@ impl Runtime {
     fn answer(&self, class: Class, selector: Sel, watched: Option<&'static Key>) -> Answer {
         if let Some(latest) = watched {
             let key = self.slots(class, selector).next().map_or(latest, |(_, slot)| slot.key);
-            return Answer::Chain(key, Arc::new(Chain::watching(class, selector, key.signature)));
+            return Answer::Chain(key, Arc::new(Chain::watching(selector, key.signature)));
         }
         match self.find(class, selector) {
             None => Answer::Missing,
-            Some((owner, slot)) => match (&slot.body, &slot.interceptors[..]) {
-                (Some(Imp { body: Body::Native(code), .. }), []) => Answer::Native(slot.key, *code),
-                _ => Answer::Chain(slot.key, Arc::new(Chain::new(owner, selector, slot))),
-            },
+            Some((owner, slot)) => {
+                match (slot.body.as_ref().map(|imp| &imp.link.body), &slot.interceptors[..]) {
+                    (Some(&Body::Native(code)), []) => Answer::Native(slot.key, code),
+                    _ => Chain::new(owner, selector, slot)
+                        .map_or(Answer::Missing, |chain| Answer::Chain(slot.key, Arc::new(chain))),
+                }
+            }
         }
     }
 
     fn responder(&self, class: Class, selector: Sel) -> Responder {
-        self.find(class, selector).map_or(Responder::Missing, |(_, slot)| Responder::Method {
-            key: slot.key,
-            public: self.is_public(class, selector),
-        })
+        let value = self.find(class, selector).map(|(_, slot)| slot.key);
+        Responder { value, flag: value.is_some() && !self.is_public(class, selector) }
     }
 }
 

@@ -1,245 +1,294 @@
-//! Running a message through interceptions and closures.
+//! Running a line of [`Link`]s: a method's interceptions and closures, or a fetched body.
 //!
 //! A [`Chain`] is a snapshot of one slot. A call holds it from start to end, so it finishes with the
 //! closures that it began with, whatever is removed meanwhile.
 //!
-//! Invariant: everything that a [`Call`] can reach takes its receiver and its signature.
+//! Invariant: a [`Call`]'s receiver suits its link.
 #![allow(unsafe_code)]
 
 use std::ptr;
 use std::thread::{self, ThreadId};
 
-use super::argument::ArgumentList;
+use super::adapt::passes_as_is;
+use super::argument::{Argument, Unsent};
 use super::deliver::deliver;
 use super::error::{Cause, SendError};
-use super::fast::Target;
+use super::fast::{OnError, Report, Target, by_frame};
+use super::perform::OwnedArguments;
+use super::request::Request;
+use super::watched;
 use crate::class::Class;
-use crate::class::imp::{Body, Imp, Original};
-use crate::class::methods::{Interceptor, Slot};
-use crate::object::attachment::AttachmentKey;
+use crate::class::imp::Imp;
+use crate::class::link::{Body, Link};
+use crate::class::methods::{Slot, stack};
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::sync::hazard::{Pin, Protected};
-use crate::sync::list::List;
-use crate::types::abi::{Arguments, Frame};
+use crate::sync::hazard::Pin;
+use crate::types::abi::{Arguments, Code, Frame};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature};
-
-/// An object's own interceptions by selector, oldest first. Written under the runtime lock.
-pub(crate) static OWN_INTERCEPTORS: AttachmentKey<List<(Sel, Protected<Vec<Interceptor>>)>> =
-    AttachmentKey::new();
-
-#[inline]
-fn own_interceptors<'o, 'p>(
-    object: &'o Object,
-    selector: Sel,
-    pin: &'p mut Pin<'o, Vec<Interceptor>>,
-) -> Option<&'p [Interceptor]> {
-    let (_, own) = object.attachment(&OWN_INTERCEPTORS)?.iter().find(|it| it.0 == selector)?;
-    own.read(pin).map(Vec::as_slice)
-}
-
-/// The key of the newest interception that `object` has of its own for `selector`.
-pub(super) fn own_key(object: &Object, selector: Sel) -> Option<&'static Key> {
-    Some(selector.key(own_interceptors(object, selector, &mut Pin::new())?.last()?.imp.signature))
-}
-
-/// A body that is called by frame.
-pub(crate) trait Closure: Send + Sync {
-    /// # Safety
-    /// The receiver and `frame` suit the [`Imp`] that holds this closure.
-    unsafe fn call(&self, call: &Call<'_>, frame: Frame<'_>);
-}
+use crate::types::signature::Signature;
 
 pub(crate) struct Chain {
     selector: Sel,
-    signature: &'static Signature,
-    /// `None` for the receiver's own.
-    interceptors: Option<Box<[Interceptor]>>,
-    /// `None` where a root has interceptions and no body.
-    body: Option<Imp>,
+    first: Link,
 }
 
 impl Chain {
-    pub(super) fn new(owner: Class, selector: Sel, slot: &Slot) -> Self {
-        let signature = slot.key.signature;
-        let body = slot.body.clone().or_else(|| Imp::inherited(owner, selector, signature));
-        Self { selector, signature, interceptors: Some(slot.interceptors[..].into()), body }
+    /// `None` if the slot has nothing to run.
+    pub(super) fn new(owner: Class, selector: Sel, slot: &Slot) -> Option<Self> {
+        let body =
+            slot.body.clone().or_else(|| Imp::inherited(owner, selector, slot.key.signature));
+        Some(Self { selector, first: stack(&slot.interceptors, body.map(|imp| imp.link))? })
     }
 
-    /// The receiver's own interceptions, then a send as to any instance of `class`. Looking at the
-    /// class last means that a change to it is not missed by way of a change to the object.
-    pub(super) fn watching(class: Class, selector: Sel, signature: &'static Signature) -> Self {
-        let body = Some(Imp::leading_to(class, selector, signature, class));
-        Self { selector, signature, interceptors: None, body }
+    /// The receiver's own interceptions, then a send as to any instance of its class.
+    pub(super) fn watching(selector: Sel, signature: &'static Signature) -> Self {
+        Self { selector, first: watched::last(selector, signature) }
+    }
+
+    /// The code and the call of the first link, if that is a closure that can be called natively.
+    ///
+    /// # Safety
+    /// `receiver` is an instance of the class that the chain was made for.
+    #[inline(always)]
+    pub(super) unsafe fn closure<'a>(&'a self, receiver: &'a Object) -> Option<(Code, Call<'a>)> {
+        let link @ &Link { body: Body::Closure(code, _), thread: None, .. } = &self.first else {
+            return None;
+        };
+        Some((code, Call { link, receiver, selector: self.selector }))
     }
 
     /// # Safety
-    /// `receiver` is an instance of the class that the chain was made for, and `frame` has its
-    /// signature.
-    #[inline(always)]
+    /// As for [`closure`](Self::closure), and `frame` has `signature`, which the chain takes.
+    #[inline]
     pub(super) unsafe fn run(
         &self,
         receiver: &Object,
+        signature: &Signature,
         sent: Option<Sel>,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
         let mut pin = Pin::new();
-        let interceptors = (self.interceptors.as_deref())
-            .or_else(|| own_interceptors(receiver, self.selector, &mut pin));
-        let sending = Sending {
-            receiver,
-            selector: sent.unwrap_or(self.selector),
-            signature: self.signature,
+        let own = match self.first.body {
+            Body::OfClass(key) => watched::first(receiver, self.selector, key.signature, &mut pin),
+            _ => None,
         };
-        let call = Call {
-            sending: &sending,
-            interceptors: interceptors.unwrap_or_default(),
-            body: self.body.as_ref(),
-        };
-        // SAFETY: a slot's contents suit its class and signature, and `proceed` checks the rest.
-        unsafe { call.proceed(frame) }
+        let link = own.unwrap_or(&self.first);
+        // SAFETY: a slot's contents suit its class, and an object's own links suit the object.
+        unsafe { run(Some(link), receiver, sent.unwrap_or(self.selector), signature, frame) }
     }
 }
 
-impl Imp {
-    /// Runs this body alone.
-    ///
-    /// # Safety
-    /// `receiver` meets its needs, and `frame` has its signature.
-    pub(super) unsafe fn run(
-        &self,
-        receiver: &Object,
-        selector: Sel,
-        frame: Frame<'_>,
-    ) -> Result<(), SendError> {
-        let sending = Sending { receiver, selector, signature: self.signature };
-        // SAFETY: as the caller promised.
-        unsafe { Call { sending: &sending, interceptors: &[], body: Some(self) }.proceed(frame) }
-    }
-}
-
-/// What was sent to whom.
-struct Sending<'a> {
-    receiver: &'a Object,
-    selector: Sel,
-    signature: &'static Signature,
-}
-
-impl Interceptor {
-    /// An object's own may have been made for a method that has other types by now.
-    #[inline(always)]
-    fn applies(&self, signature: &Signature) -> bool {
-        fn is_current(thread: ThreadId) -> bool {
-            thread_local!(static CURRENT: ThreadId = thread::current().id());
-            CURRENT.with(|&current| current == thread)
-        }
-        self.thread.is_none_or(is_current)
-            && (ptr::eq(self.imp.signature, signature) || self.has(signature))
-    }
-
-    #[inline(never)]
-    fn has(&self, signature: &Signature) -> bool {
-        self.imp.signature == signature
-    }
-}
-
-/// A message on its way through a chain, and what is left of the chain.
-pub struct Call<'a> {
-    sending: &'a Sending<'a>,
-    /// The next in line is last.
-    interceptors: &'a [Interceptor],
-    body: Option<&'a Imp>,
+/// What a closure is entered with: its own link, and what was sent to whom.
+pub(crate) struct Call<'a> {
+    link: &'a Link,
+    pub(crate) receiver: &'a Object,
+    pub(crate) selector: Sel,
 }
 
 impl<'a> Call<'a> {
-    /// The selector that was sent.
-    #[inline]
-    pub fn selector(&self) -> Sel {
-        self.sending.selector
+    #[inline(always)]
+    pub(super) fn address(&self) -> *const () {
+        ptr::from_ref(self).cast()
     }
 
-    #[inline]
-    pub(crate) fn receiver(&self) -> &'a Object {
-        self.sending.receiver
-    }
-
-    /// What `original!` does.
+    /// The call that a closure has been entered with, and its captures.
     ///
     /// # Safety
-    /// `A` and `R` are the types of the running closure's signature.
-    #[inline]
-    #[track_caller]
-    pub unsafe fn original<A: Arguments, R>(&self, arguments: A) -> R {
-        // SAFETY: as the caller promised.
-        match unsafe { Frame::scope(arguments, |frame| self.proceed(frame)) } {
-            Ok(result) => result,
-            Err(error) => error.raise(),
+    /// `address` is what a closure whose captures are a `C` got, and that still runs.
+    #[inline(always)]
+    pub(crate) unsafe fn entered<C>(address: *const ()) -> (&'a Self, &'a C) {
+        // SAFETY: a closure gets the address of a call with its own link.
+        unsafe {
+            let call = &*address.cast::<Self>();
+            let (Body::Closure(_, captures) | Body::Framed(_, captures)) = &call.link.body else {
+                std::hint::unreachable_unchecked()
+            };
+            (call, &*ptr::from_ref(&***captures).cast())
         }
     }
 
     /// Runs the next in line.
     ///
     /// # Safety
-    /// `frame` has this call's signature.
+    /// `signature` is the running closure's, and has the types `A` and `R`.
     #[inline(always)]
-    pub(crate) unsafe fn proceed(&self, frame: Frame<'_>) -> Result<(), SendError> {
-        let sending = self.sending;
-        let next = self.interceptors.iter().rposition(|it| it.applies(sending.signature));
-        let (imp, body) = match (next, self.body) {
-            (Some(next), body) => (&self.interceptors[next].imp, body),
-            (None, Some(imp @ Imp { body: Body::Closure(_, Original::Bound(original)), .. })) => {
-                (imp, original.0.as_deref())
-            }
-            (None, Some(imp)) => (imp, None),
-            // SAFETY: as the caller promised.
-            (None, None) => return Err(unsafe { self.run_out(frame) }),
-        };
-        // SAFETY: the module's invariant, and the caller's promise about `frame`. An inherited
-        // body needs its receiver to be a kind of `class`.
-        unsafe {
-            match &imp.body {
-                Body::Native(code) => {
-                    (imp.signature.apply)(*code, whole(sending.receiver).cast(), frame)
-                }
-                Body::Closure(closure, _) => {
-                    let interceptors = &self.interceptors[..next.unwrap_or(0)];
-                    closure.call(&Call { sending, interceptors, body }, frame);
-                }
-                &Body::Inherited { class, key } => return self.inherit(class, key, frame),
-            }
-        }
-        Ok(())
-    }
-
-    /// # Safety
-    /// The receiver is a kind of `class`, and `frame` has the key's signature.
-    #[inline(never)]
-    unsafe fn inherit(
+    #[track_caller]
+    pub(crate) unsafe fn proceed_with<E: OnError<R>, A: Arguments, R>(
         &self,
-        class: Class,
-        key: &'static Key,
-        frame: Frame<'_>,
-    ) -> Result<(), SendError> {
-        // SAFETY: as the caller promised.
+        signature: &Signature,
+        arguments: A,
+    ) -> E::Output {
+        // SAFETY: as the caller promised, and the invariant of links.
         unsafe {
-            deliver(
-                Target::starting_at(self.receiver(), class.isa()),
-                key,
-                Some(self.selector()),
-                frame,
+            call::<E, A, R>(
+                self.link.next.as_deref(),
+                self.receiver,
+                self.selector,
+                signature,
+                arguments,
             )
         }
     }
 
-    /// Drops the arguments, which nothing is left to take.
+    /// Runs the next in line, by frame.
     ///
     /// # Safety
-    /// As for [`proceed`](Self::proceed).
-    #[cold]
-    unsafe fn run_out(&self, frame: Frame<'_>) -> SendError {
-        // SAFETY: as the caller promised.
-        unsafe { ArgumentList::new().adopt(self.sending.signature, frame) };
-        SendError::new(Target::of(self.receiver()), self.selector(), Cause::NoOriginal)
+    /// `signature` is the frame's and the running closure's.
+    #[inline]
+    pub(crate) unsafe fn proceed(
+        &self,
+        signature: &Signature,
+        frame: Frame<'_>,
+    ) -> Result<(), SendError> {
+        // SAFETY: as the caller promised, and the invariant of links.
+        unsafe { run(self.link.next.as_deref(), self.receiver, self.selector, signature, frame) }
     }
+}
+
+impl Imp {
+    /// Runs this body on `receiver`, as if `selector` had been sent. The types are checked as in
+    /// [`Object::perform`].
+    ///
+    /// # Errors
+    /// If the receiver is not of the class that the body needs, or the types do not match.
+    #[doc(alias = "method_invoke")]
+    pub fn call<R: 'static>(
+        &self,
+        receiver: &Object,
+        selector: Sel,
+        arguments: impl OwnedArguments,
+    ) -> Result<R, SendError> {
+        let signature = signature_of::<_, R>(&arguments);
+        self.check_receiver(receiver, selector)?;
+        // SAFETY: the receiver was just checked, and the arguments and the result have the types of
+        // `signature`.
+        unsafe {
+            if passes_as_is(signature, self.signature) {
+                return call::<Report, _, R>(
+                    Some(&self.link),
+                    receiver,
+                    selector,
+                    self.signature,
+                    arguments,
+                );
+            }
+            Frame::scope(arguments, |frame| {
+                Request::unpack(selector, signature, frame, |request| {
+                    request.call_adapted(Target::of(receiver), self.signature, |frame| {
+                        run(Some(&self.link), receiver, selector, self.signature, frame)
+                    })
+                })
+            })
+        }
+    }
+
+    /// As [`call`](Self::call), with arguments and a result as in [`Object::perform_with`].
+    ///
+    /// # Errors
+    /// As [`call`](Self::call).
+    pub fn call_with<'a>(
+        &self,
+        receiver: &'a Object,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Argument<'a>, SendError> {
+        self.check_receiver(receiver, selector)?;
+        let mut result = Argument::vacant(self.signature.result());
+        let mut request = Request::new(selector, arguments, &mut result);
+        // SAFETY: the receiver was just checked and lives for `'a`, and the frame has the imp's
+        // signature.
+        unsafe {
+            request.call_adapted(Target::of(receiver), self.signature, |frame| {
+                run(Some(&self.link), receiver, selector, self.signature, frame)
+            })?;
+        }
+        Ok(result)
+    }
+
+    #[inline]
+    fn check_receiver(&self, receiver: &Object, selector: Sel) -> Result<(), SendError> {
+        let target = Target::of(receiver);
+        let (class, _) = target.ready(selector)?;
+        if self.needs.are_met_by(class) {
+            Ok(())
+        } else {
+            Err(SendError::new(target, selector, Cause::WrongReceiver(self.needs)))
+        }
+    }
+}
+
+#[inline(always)]
+fn signature_of<A: OwnedArguments, R: 'static>(_: &A) -> &'static Signature {
+    Signature::owned::<A, R>()
+}
+
+/// As [`run`], but natively where the link allows it.
+///
+/// # Safety
+/// `receiver` suits the link, which takes `signature`, and that has the types `A` and `R`.
+#[inline(always)]
+#[track_caller]
+unsafe fn call<E: OnError<R>, A: Arguments, R>(
+    link: Option<&Link>,
+    receiver: &Object,
+    selector: Sel,
+    signature: &Signature,
+    arguments: A,
+) -> E::Output {
+    // SAFETY: as the caller promised.
+    unsafe {
+        match link {
+            Some(&Link { body: Body::Native(code), thread: None, .. }) => {
+                E::success(arguments.call(code, whole(receiver).cast()))
+            }
+            Some(link @ &Link { body: Body::Closure(code, _), thread: None, .. }) => {
+                E::success(arguments.call(code, Call { link, receiver, selector }.address()))
+            }
+            _ => by_frame::<E, A, R>(arguments, |frame| {
+                run(link, receiver, selector, signature, frame)
+            }),
+        }
+    }
+}
+
+/// Runs the first link, from `link` on, that is for this thread. Closures see `selector` as sent.
+///
+/// # Safety
+/// `receiver` suits the link, which takes `signature`, and so does `frame`.
+#[inline(never)]
+unsafe fn run(
+    mut link: Option<&Link>,
+    receiver: &Object,
+    selector: Sel,
+    signature: &Signature,
+    frame: Frame<'_>,
+) -> Result<(), SendError> {
+    while let Some(other) = link.filter(|link| !link.thread.is_none_or(is_current)) {
+        link = other.next.as_deref();
+    }
+    // SAFETY: as the caller promised. An inherited body needs its receiver to be a kind of `class`.
+    unsafe {
+        let Some(link) = link else {
+            drop(Unsent::new(signature, frame));
+            return Err(SendError::new(Target::of(receiver), selector, Cause::NoOriginal));
+        };
+        let call = Call { link, receiver, selector };
+        let inherit = |class: Class, key| {
+            deliver(Target::starting_at(receiver, class.isa()), key, Some(selector), frame)
+        };
+        match link.body {
+            Body::Native(code) => frame.apply(signature, code, whole(receiver).cast()),
+            Body::Closure(code, _) => frame.apply(signature, code, call.address()),
+            Body::Framed(enter, _) => enter(call.address(), frame),
+            Body::Inherited { class, key } => return inherit(class, key),
+            Body::OfClass(key) => return inherit(receiver.class(), key),
+        }
+    }
+    Ok(())
+}
+
+fn is_current(thread: ThreadId) -> bool {
+    thread_local!(static CURRENT: ThreadId = thread::current().id());
+    CURRENT.with(|&current| current == thread)
 }

@@ -7,12 +7,13 @@
 use std::marker::PhantomData;
 
 use super::fast::{OnError, Panic, Target};
+use super::perform::OwnedArguments;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::types::abi::{Arguments, Code};
 use crate::types::selector::Sel;
-use crate::types::signature::Key;
+use crate::types::signature::{Key, Signature};
 
 /// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
 pub struct Entry<'o, F, R> {
@@ -58,6 +59,15 @@ impl<'o, F, R> Entry<'o, F, R> {
     }
 }
 
+impl<'o, A: OwnedArguments, R: 'static> Entry<'o, fn(A), R> {
+    /// A message whose types borrow nothing.
+    #[inline(always)]
+    pub(super) fn owned(receiver: &'o Object, selector: Sel) -> Self {
+        // SAFETY: the key is made from these types.
+        unsafe { Self::written(receiver, selector.key(Signature::owned::<A, R>())) }
+    }
+}
+
 impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     /// What a typed method does.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -70,8 +80,10 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[inline]
     #[track_caller]
     pub fn send_if_answered(self, arguments: A) -> Option<R> {
-        let answered =
-            Target::of(self.receiver).probe(self.key).is_some() || answers(self.receiver, self.key);
+        let (target, key) = (Target::of(self.receiver), self.key);
+        // Asks by message, so that a proxy can answer for its target.
+        let answered = target.isa.codes.get(key.address()).is_some()
+            || self.receiver.responds_to(target.learn(key));
         if answered { Some(self.send(arguments)) } else { None }
     }
 
@@ -91,16 +103,4 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
             }
         }
     }
-}
-
-/// Asks by message, so that a proxy can answer for its target.
-fn answers(receiver: &Object, key: &'static Key) -> bool {
-    let known = receiver.isa().routes.get(key.address()).map(|route| route.selector);
-    let selector = known.unwrap_or_else(|| {
-        let selector = Sel::intern(key.name);
-        // Caches the key either way, so that the next call finds its code or its selector.
-        Target::of(receiver).warm(key, selector);
-        selector
-    });
-    receiver.responds_to(selector)
 }

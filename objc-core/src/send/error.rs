@@ -3,12 +3,11 @@
 use std::{fmt, ptr};
 
 use super::fast::Target;
+use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::imp::Needs;
-use crate::class::{Class, runtime};
 use crate::limits::MAX_HOPS;
 use crate::object::header::DETACHED_ADVICE;
-use crate::types::nearest;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
 use crate::types::ty::Type;
@@ -147,30 +146,6 @@ impl SendError {
                  linker drops that crate",
             ),
         }
-    }
-}
-
-impl Class {
-    /// The selector of an instance method that `name` is most likely a slip for, if any is close.
-    pub fn nearest_selector(self, name: &str) -> Option<Sel> {
-        let selectors: Vec<_> = runtime::lock().selectors(self).map(Sel::name).collect();
-        nearest(name, selectors.into_iter().filter(|&other| other != name)).map(Sel::intern)
-    }
-
-    /// What someone who sent `selector` in vain to an instance of this class probably meant.
-    pub(crate) fn advice_on(self, selector: Sel) -> Option<String> {
-        let (other_side, receiver) = match self.is_metaclass() {
-            true => (self.instance_side(), "an instance"),
-            false => (self.metaclass(), "the class"),
-        };
-        let has = |class: Class| class.isa().responder(selector).key().is_some();
-        if has(other_side) && !has(self) {
-            return Some(format!(
-                "{} exists, so send it to {receiver}",
-                other_side.label(selector)
-            ));
-        }
-        self.nearest_selector(selector.name()).map(|nearest| format!("did you mean `{nearest}`?"))
     }
 }
 

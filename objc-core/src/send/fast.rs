@@ -3,9 +3,12 @@
 
 use super::deliver::deliver_by_route;
 use super::error::SendError;
-use crate::class::isa::Isa;
+use crate::class::Class;
+use crate::class::isa::{DETACHED, Isa};
 use crate::object::header::Object;
 use crate::object::heap::whole;
+use crate::object::traits::{ObjcClass, ObjectType, Subclass};
+use crate::sync::cold;
 use crate::types::abi::{Arguments, Code, Frame};
 use crate::types::signature::Key;
 
@@ -77,6 +80,30 @@ impl<'a> Target<'a> {
         Self { receiver, isa }
     }
 
+    /// Starts the search in the superclass of `T`.
+    #[inline(always)]
+    pub(super) fn instance_super<T: Subclass>(receiver: &'a T) -> Self {
+        let receiver = receiver.as_object();
+        let isa = if receiver.is_attached() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
+        // SAFETY: an attached `T` is an instance of its superclass.
+        unsafe { Self::starting_at(receiver, isa) }
+    }
+
+    /// Starts the search in the metaclass of `T`'s superclass.
+    ///
+    /// # Panics
+    /// If `class` does not inherit from that superclass.
+    #[inline]
+    #[track_caller]
+    pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
+        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
+        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
+            // SAFETY: just checked.
+            Some(start) => unsafe { Self::starting_at(class.into(), start.isa()) },
+            None => unrelated(class, T::DESCRIPTOR.parts.about.name),
+        }
+    }
+
     /// The cached code for `key`, if it is in its first-choice bucket.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn probe(self, key: &'static Key) -> Option<Code> {
@@ -98,7 +125,10 @@ impl<'a> Target<'a> {
         unsafe {
             match self.probe(key) {
                 Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
-                None => missed::<E, A, R>(self.receiver, arguments, self.isa, key),
+                None => {
+                    cold();
+                    missed::<E, A, R>(self.receiver, arguments, self.isa, key)
+                }
             }
         }
     }
@@ -108,7 +138,6 @@ impl<'a> Target<'a> {
 ///
 /// # Safety
 /// As for [`Target::send`] and [`Target::starting_at`].
-#[cold]
 #[inline(never)]
 #[track_caller]
 unsafe fn missed<E: OnError<R>, A: Arguments, R>(
@@ -117,16 +146,42 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
     isa: &'static Isa,
     key: &'static Key,
 ) -> E::Output {
-    // SAFETY: as the caller promised; delivery writes the result if it succeeds.
+    // SAFETY: as the caller promised, and whatever is cached for a key takes its signature.
     unsafe {
+        if let Some(route) = isa.routes.first(key.address())
+            && let Some(chain) = route.chain.try_read()
+            && let Some((code, call)) = chain.closure(receiver)
+        {
+            return E::success(arguments.call(code, call.address()));
+        }
         if let Some(code) = isa.codes.get(key.address()) {
             return E::success(arguments.call(code, whole(receiver).cast()));
         }
-        match Frame::scope(arguments, |frame| {
+        by_frame::<E, A, R>(arguments, |frame| {
             deliver_by_route(Target { receiver, isa }, key, None, frame)
-        }) {
-            Ok(result) => E::success(result),
-            Err(error) => E::failure(error),
-        }
+        })
     }
+}
+
+/// # Safety
+/// As for [`Frame::scope`].
+#[inline(always)]
+#[track_caller]
+pub(super) unsafe fn by_frame<E: OnError<R>, A: Arguments, R>(
+    arguments: A,
+    call: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+) -> E::Output {
+    // SAFETY: as the caller promised.
+    match unsafe { Frame::scope(arguments, call) } {
+        Ok(result) => E::success(result),
+        Err(error) => E::failure(error),
+    }
+}
+
+#[cold]
+#[track_caller]
+fn unrelated(class: Class, own: &str) -> ! {
+    panic!(
+        "`super` in a method of `{own}` was given the unrelated class `{class}`; pass the method's own receiver"
+    )
 }

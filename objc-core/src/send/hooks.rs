@@ -3,9 +3,12 @@
 use super::fast::Target;
 use super::invocation::Invocation;
 use crate::class::Class;
+use crate::class::roots::Proxy;
+use crate::objc_methods;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::Subclass;
+use crate::types::abi::Code;
 use crate::types::selector::Sel;
 
 /// Lets a class add a method at the moment that it is first missed.
@@ -105,3 +108,48 @@ pub trait Forward: Subclass {
         Target::class_super::<Self>(class).does_not_recognize(selector);
     }
 }
+
+/// Gives each root the hooks that do nothing.
+macro_rules! default_hooks {
+    ($($root:ident),*) => {
+        $(#[objc_methods]
+        impl $root {
+            /// The message behind [`Forward::forwarding_target`].
+            pub fn forwarding_target(&self, _selector: Sel) -> Option<Id<Object>> {
+                None
+            }
+
+            /// The message behind [`Forward::forward_invocation`].
+            pub fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
+                invocation.reject(self);
+            }
+
+            /// The message behind [`Forward::does_not_recognize`].
+            pub fn does_not_recognize(&self, _selector: Sel) {}
+
+            /// The message behind [`Resolve::resolve_instance_method`].
+            #[class_method]
+            #[inline(never)]
+            pub fn resolve_instance_method(_class: Class, _selector: Sel) -> bool {
+                false
+            }
+
+            /// The message behind [`Resolve::resolve_class_method`].
+            #[class_method]
+            #[inline(never)]
+            pub fn resolve_class_method(_class: Class, _selector: Sel) -> bool {
+                false
+            }
+        })*
+
+        /// Whether `code` is a root's resolver, which there is no point in asking. They are never
+        /// inlined, so that each has one address.
+        #[inline]
+        pub(super) fn resolves_nothing(code: Code) -> bool {
+            $(Code::new($root::__objc_resolve_instance_method as *const ()) == Some(code)
+                || Code::new($root::__objc_resolve_class_method as *const ()) == Some(code))||*
+        }
+    };
+}
+
+default_hooks!(Object, Proxy);

@@ -7,9 +7,9 @@ use std::marker::PhantomData;
 use smallvec::SmallVec;
 
 use super::argument::{Argument, ArgumentList};
-use super::deliver::Request;
 use super::error::{ArgumentError, Cause, SendError};
 use super::fast::Target;
+use super::request::Request;
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::id::Id;
@@ -361,7 +361,7 @@ impl<'a> Invocation<'a> {
     /// invoking again needs no checks.
     fn learn_key(&mut self, target: &Object) {
         let result = self.result.ty();
-        self.key = target.isa().responder(self.selector).key().filter(|key| {
+        self.key = target.isa().responder(self.selector).value.filter(|key| {
             let (signature, types) = (key.signature, self.arguments.0.iter().map(Argument::ty));
             // With a key, another target's result could arrive upcast.
             !signature.is_linked()

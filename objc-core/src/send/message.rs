@@ -292,7 +292,7 @@ unsafe fn keep<A: Arguments>(
     let Some((receiver, key)) = live else { return Ok(KeptInvocation::new(selector)) };
     let mut arguments = ManuallyDrop::new(arguments);
     let pointers = arguments.pointers();
-    let frame = Frame { arguments: pointers.as_ref(), result: ptr::null_mut() };
+    let frame = Frame::new(pointers.as_ref(), ptr::null_mut());
     let mut invocation = Invocation::new(selector);
     invocation.set_target(receiver);
     // SAFETY: the arguments have the key's types, are given up, and outlast the invocation.

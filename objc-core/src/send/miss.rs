@@ -1,24 +1,19 @@
 //! What happens when a class has no method for a message: resolution, then forwarding.
 //!
 //! Each stage is an ordinary message to the receiver or its class, sent with no lock held.
-#![allow(unsafe_code)]
 
 use std::cell::Cell;
 
-use super::adapt;
-use super::argument::Argument;
-use super::deliver::Request;
 use super::error::{Cause, SendError};
 use super::fast::Target;
-use super::invocation::Invocation;
+use super::watched::own_key;
 use crate::class::Class;
-use crate::class::isa::{Isa, Responder};
+use crate::class::isa::{Isa, Mode};
 use crate::limits::MAX_HOPS;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
-use crate::types::ty::Type;
 
 thread_local! {
     /// How many resolvers and handlers this thread is inside.
@@ -32,13 +27,13 @@ thread_local! {
 const TRIPPED: usize = 1 << (usize::BITS - 1);
 
 /// One level of [`DEPTH`], which stops a cycle of handlers before the stack does.
-struct Nested;
+pub(super) struct Nested;
 
 impl Nested {
     #[inline]
-    fn enter() -> Option<Self> {
+    pub(super) fn enter() -> Option<Self> {
         let depth = DEPTH.get();
-        DEPTH.set(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
+        DEPTH.replace(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
         if depth < MAX_HOPS { Some(Self) } else { None }
     }
 }
@@ -47,7 +42,7 @@ impl Drop for Nested {
     #[inline]
     fn drop(&mut self) {
         let depth = DEPTH.get() - 1;
-        DEPTH.set(if depth == TRIPPED { 0 } else { depth });
+        DEPTH.replace(if depth == TRIPPED { 0 } else { depth });
     }
 }
 
@@ -57,7 +52,7 @@ struct Outer(Option<(Class, Sel)>);
 impl Drop for Outer {
     #[inline]
     fn drop(&mut self) {
-        RESOLVING.set(self.0);
+        RESOLVING.replace(self.0);
     }
 }
 
@@ -65,7 +60,7 @@ impl Isa {
     /// Whether there is a method for `selector`, or the resolver adds one.
     #[inline]
     pub(crate) fn responds_to(&'static self, selector: Sel) -> bool {
-        matches!(self.responders.first(selector.address()), Some(Responder::Method { .. }))
+        self.responders.first(selector.address()).is_some_and(|known| known.value.is_some())
             || self.responds_after_all(selector)
     }
 
@@ -77,19 +72,21 @@ impl Isa {
     /// The key of the method for `selector`, after asking the resolver if there is none.
     #[inline]
     pub(crate) fn resolve(&'static self, selector: Sel) -> Option<&'static Key> {
-        self.responder(selector).key().or_else(|| {
-            self.ask_resolver(selector);
+        self.responder(selector).value.or_else(|| {
+            if let Some(class) = self.class().filter(|class| !class.has_no_resolver()) {
+                self.ask_resolver(class, selector);
+            }
             // Whatever the resolver said: another thread may have won the race to add it.
-            self.responder(selector).key()
+            self.responder(selector).value
         })
     }
 
-    fn ask_resolver(&'static self, selector: Sel) -> Option<bool> {
-        let class = self.class()?;
+    #[inline(never)]
+    fn ask_resolver(&'static self, class: Class, selector: Sel) -> Option<bool> {
         // Initializing may add the method, and then there is nothing to ask.
         class.initialize().ok()?;
         let question = Some((class, selector));
-        if RESOLVING.get() == question || self.responder(selector).key().is_some() {
+        if RESOLVING.get() == question || self.responder(selector).value.is_some() {
             return None;
         }
         let _nested = (Nested::enter()?, Outer(RESOLVING.replace(question)));
@@ -102,50 +99,84 @@ impl Isa {
     }
 }
 
-#[inline]
-pub(super) fn forwarding_target(receiver: &Object, selector: Sel) -> Option<Id<Object>> {
-    // The hook itself may send something that misses.
-    let _nested = Nested::enter()?;
-    Target::of(receiver).forwarding_target(selector)
+/// The way of one message from its receiver, through forwarding targets, to whoever takes it.
+pub(super) struct Search<'t> {
+    first: Target<'t>,
+    selector: Sel,
+    /// The latest forwarding target.
+    reached: Option<Id<Object>>,
+    /// `None` for a message that cannot be forwarded.
+    hops_left: Option<u32>,
+    /// Whether its own interceptions have been tried.
+    tried_own: bool,
 }
 
-/// Hands the request, whose result may not borrow, to the receiver's handler.
-pub(super) fn forward_invocation(
-    target: Target<'_>,
-    request: &mut Request<'_, '_, '_>,
-) -> Result<(), SendError> {
-    let Request { selector, wanted, key, .. } = *request;
-    let fail = |cause| SendError::new(target, selector, cause);
-    let _nested = Nested::enter().ok_or_else(|| fail(Cause::TooManyHops))?;
-
-    // With the wanted type, nothing that follows can free or reuse the room.
-    request.result.make_room(wanted.unwrap_or(Type::of::<()>()));
-    // The handler's result goes straight to the sender's room, which is left alone meanwhile.
-    let room = request.result.as_mut_ptr();
-    // SAFETY: as above, and the invocation does not outlive this call.
-    let room = unsafe { Argument::vacant_at(request.result.ty(), room) };
-    let mut invocation = Invocation::forwarded(target.receiver, selector, room, wanted, key);
-    // SAFETY: the invocation does not outlive this call, and until its handler returns the arguments
-    // are left alone.
-    unsafe { invocation.arguments.take_over(request.arguments) };
-    Target::of(target.receiver).forward_invocation(&mut invocation);
-
-    for (ours, theirs) in request.arguments.iter_mut().zip(&mut invocation.arguments.0) {
-        ours.take_back(theirs);
-    }
-    let found = &mut invocation.result;
-    match (invocation.error.take(), wanted) {
-        (Some(error), _) => return Err(error),
-        (None, Some(wanted)) if !found.is_live() && !wanted.is::<()>() => {
-            return Err(fail(Cause::NoResult { wanted }));
+impl<'t> Search<'t> {
+    #[inline(always)]
+    pub(super) fn new(first: Target<'t>, selector: Sel, is_forwardable: bool) -> Self {
+        Self {
+            first: first.settled(),
+            selector,
+            reached: None,
+            hops_left: is_forwardable.then_some(MAX_HOPS as u32),
+            tried_own: false,
         }
-        (None, _) if !found.is_live() => request.result.put(()),
-        (None, Some(wanted)) if wanted != found.ty() => {
-            // SAFETY: an invocation's result does not borrow.
-            unsafe { adapt::convert(found, wanted, request.result) }.map_err(fail)?
-        }
-        // SAFETY: as above, and it is live and the request's is vacant.
-        (None, _) => unsafe { request.result.fill_from(found) },
     }
-    Ok(())
+
+    /// Where the search has got to.
+    #[inline]
+    pub(super) fn here(&self) -> Target<'_> {
+        self.reached.as_deref().map_or(self.first, Target::of)
+    }
+
+    #[inline]
+    pub(super) fn has_forwarded(&self) -> bool {
+        self.reached.is_some()
+    }
+
+    /// Goes on until an object has a method or its resolver adds one, and returns the method's key.
+    /// `None` leaves the message to the handler of an object that names no other target.
+    #[inline(always)]
+    pub(super) fn run(&mut self) -> Result<Option<&'static Key>, SendError> {
+        match self.method_here() {
+            None => self.forward(),
+            found => Ok(found),
+        }
+    }
+
+    #[inline]
+    fn method_here(&mut self) -> Option<&'static Key> {
+        let here = self.here();
+        // An object's own interception answers even where its class has no method.
+        if here.isa.mode == Mode::Watched
+            && !self.tried_own
+            && let own @ Some(_) = own_key(here.receiver, self.selector)
+        {
+            self.tried_own = true;
+            return own;
+        }
+        here.isa.resolve(self.selector)
+    }
+
+    #[inline(never)]
+    fn forward(&mut self) -> Result<Option<&'static Key>, SendError> {
+        loop {
+            let (here, selector) = (self.here(), self.selector);
+            here.ready(selector)?;
+            let hops_left = match self.hops_left {
+                Some(0) => return Err(SendError::new(self.first, selector, Cause::TooManyHops)),
+                None => return Err(SendError::new(self.first, selector, Cause::Unforwardable)),
+                Some(left) => left - 1,
+            };
+            // The hook itself may send something that misses.
+            let next = Nested::enter()
+                .and_then(|_nested| Target::of(here.receiver).forwarding_target(selector));
+            let Some(next) = next.filter(|next| !next.is(here.receiver)) else { return Ok(None) };
+            Target::of(&next).settled();
+            (self.reached, self.hops_left, self.tried_own) = (Some(next), Some(hops_left), false);
+            if let found @ Some(_) = self.method_here() {
+                return Ok(found);
+            }
+        }
+    }
 }

@@ -1,14 +1,13 @@
 //! What `msg_send!` accepts before its comma.
-#![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 
 use super::fast::Target;
 use crate::class::Class;
-use crate::class::isa::{DETACHED, Isa};
+use crate::class::isa::Isa;
 use crate::object::header::Object;
 use crate::object::id::Id;
-use crate::object::traits::{ObjcClass, ObjectType, Subclass};
+use crate::object::traits::{ObjectType, Subclass};
 use crate::object::weak::Weak;
 
 /// A receiver that is never nil.
@@ -145,8 +144,7 @@ impl<'o, T: Subclass> SuperReceiver<'o, T> for &'o T {
 
     #[inline(always)]
     fn split(self) -> (&'o T::Super, Target<'o>) {
-        // SAFETY: a class starts with its superclass.
-        (unsafe { &*std::ptr::from_ref(self).cast() }, Target::instance_super(self))
+        (&**self, Target::instance_super(self))
     }
 }
 
@@ -176,38 +174,4 @@ pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
             nil: PhantomData,
         },
     }
-}
-
-impl<'o> Target<'o> {
-    /// Starts the search in the superclass of `T`.
-    #[inline(always)]
-    pub(super) fn instance_super<T: Subclass>(receiver: &'o T) -> Self {
-        let receiver = receiver.as_object();
-        let isa = if receiver.is_attached() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
-        // SAFETY: an attached `T` is an instance of its superclass.
-        unsafe { Self::starting_at(receiver, isa) }
-    }
-
-    /// Starts the search in the metaclass of `T`'s superclass.
-    ///
-    /// # Panics
-    /// If `class` does not inherit from that superclass.
-    #[inline]
-    #[track_caller]
-    pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
-        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
-        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
-            // SAFETY: just checked.
-            Some(start) => unsafe { Self::starting_at(class.into(), start.isa()) },
-            None => unrelated(class, T::DESCRIPTOR.parts.about.name),
-        }
-    }
-}
-
-#[cold]
-#[track_caller]
-fn unrelated(class: Class, own: &str) -> ! {
-    panic!(
-        "`super` in a method of `{own}` was given the unrelated class `{class}`; pass the method's own receiver"
-    )
 }

@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 
 use super::adapt::{check_object, is_instance};
 use super::fast::Target;
-use crate::object::handle_type::HandleType;
+use crate::class::handle_type::HandleType;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::types::abi::Frame;
@@ -58,7 +58,8 @@ impl Shortcut {
         let declared = self.method.signature;
         let is_right = |&(index, handle): &(usize, &HandleType)| {
             // SAFETY: the plan found a handle at this index.
-            let object = unsafe { frame.arguments[index].cast::<*const Object>().read().as_ref() };
+            let object =
+                unsafe { frame.arguments(declared)[index].cast::<*const Object>().read().as_ref() };
             check_object(object, declared.parameters()[index], handle, None).is_ok()
         };
         let code = target.isa.codes.get(self.method.address());
@@ -69,7 +70,7 @@ impl Shortcut {
         // SAFETY: the code takes the method's signature. Each argument is of its type, or is a
         // checked handle with the same bits and ownership, and there is room for the result.
         unsafe {
-            (declared.apply)(code, whole(target.receiver).cast(), Frame { result, ..frame });
+            frame.with_result(result).apply(declared, code, whole(target.receiver).cast());
             if let Some(drop) = declared.result().drop.filter(|_| self.discards) {
                 drop(result);
             }

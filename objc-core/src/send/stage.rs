@@ -7,16 +7,17 @@
 
 use super::cache::Callee;
 use super::fast::Target;
-use super::hooks::{Forward, Resolve};
+use super::hooks::{Forward, Resolve, resolves_nothing};
 use super::invocation::Invocation;
-use crate::class::descriptor::{About, Declaration};
+use crate::class::Class;
+use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::id::Id;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Key, Signature, signature};
-use crate::types::source::Visibility;
+use crate::types::source::{About, Visibility};
 use crate::types::ty::{Owned, Written};
 
 const RESOLVER: &Signature = Signature::owned::<(Sel,), bool>();
@@ -32,6 +33,16 @@ static FORWARDING_TARGET: Key =
     Key::new("forwarding_target:", Signature::owned::<(Sel,), Option<Id<Object>>>());
 static FORWARD_INVOCATION: Key = Key::new("forward_invocation:", HANDLER);
 static DOES_NOT_RECOGNIZE: Key = Key::new("does_not_recognize:", Signature::owned::<(Sel,), ()>());
+
+impl Class {
+    /// Whether the resolver for this class's instances is known to be a root's own.
+    #[inline]
+    pub(super) fn has_no_resolver(self) -> bool {
+        let key =
+            if self.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
+        Target::of(self.instance_side().into()).probe(key).is_some_and(resolves_nothing)
+    }
+}
 
 impl Target<'_> {
     #[inline]

@@ -11,8 +11,9 @@ use std::sync::{self, Arc};
 
 use smallvec::SmallVec;
 
-use super::coding::setter;
-use crate::{AttachmentKey, Class, Imp, Interception, Ivar, Object, objc_methods, try_msg_send};
+use crate::{
+    AttachmentKey, Class, Imp, Interception, Ivar, Object, Sel, objc_methods, try_msg_send,
+};
 
 static CHANNELS: AttachmentKey<Ivar<HashMap<String, sync::Weak<Channel>>>> = AttachmentKey::new();
 
@@ -26,7 +27,7 @@ struct Reading(*const Subscribers);
 
 impl Drop for Reading {
     fn drop(&mut self) {
-        READING.set(self.0);
+        READING.replace(self.0);
     }
 }
 
@@ -74,7 +75,7 @@ impl Channel {
         let subscribers = Arc::<Subscribers>::default();
         let intercept = || {
             let (class, selector, subscribers) =
-                (object.class(), setter(key)?, Arc::clone(&subscribers));
+                (object.class(), Sel::lookup_setter(key)?, Arc::clone(&subscribers));
             let notify = Imp::around(class.method_signature(selector)?, move |message| {
                 let Ok(done) = subscribers
                     .around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));

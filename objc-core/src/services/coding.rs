@@ -23,7 +23,7 @@ pub enum KeyError {
     },
 
     /// The object has no public setter for the key.
-    #[error("`{class}` has no settable key {key:?}{}", undefined(*class, key, setter(key)))]
+    #[error("`{class}` has no settable key {key:?}{}", undefined(*class, key, Sel::lookup_setter(key)))]
     NotSettable {
         /// The object's class.
         class: Class,
@@ -91,13 +91,6 @@ fn undefined(class: Class, key: &str, accessor: Option<Sel>) -> String {
     }
 }
 
-/// The selector `set_key:`, if any class has it.
-pub(super) fn setter(key: &str) -> Option<Sel> {
-    let mut name = SmallVec::<[u8; 64]>::new();
-    ["set_", key, ":"].iter().for_each(|part| name.extend_from_slice(part.as_bytes()));
-    Sel::lookup(str::from_utf8(&name).ok()?)
-}
-
 /// The keys of `path`, without the space around them.
 pub(super) fn keys(path: &str) -> Result<SmallVec<[&str; 4]>, KeyError> {
     let keys: SmallVec<_> = path.split('.').map(str::trim).take(MAX_KEY_PATH + 1).collect();
@@ -145,7 +138,7 @@ impl Object {
     /// If the key is undefined, or the value does not fit.
     #[doc(alias = "setValue:forKey:")]
     pub fn set_value_for_key(&self, key: &str, value: Value) -> Result<(), KeyError> {
-        let Some((setter, signature)) = self.accessor(setter(key), 1) else {
+        let Some((setter, signature)) = self.accessor(Sel::lookup_setter(key), 1) else {
             return self.try_changing(key, || self.set_value_for_undefined_key(key, value));
         };
         match value.to_argument(signature.parameters()[0]) {
@@ -222,9 +215,6 @@ impl Object {
         path: &str,
         finish: impl FnOnce(&Self, &str) -> Result<R, KeyError>,
     ) -> Result<Option<R>, KeyError> {
-        if !path.contains('.') && !path.trim().is_empty() {
-            return finish(self, path.trim()).map(Some);
-        }
         let keys = keys(path)?;
         let (last, way) = keys.split_last().expect("splitting gives at least one key");
         let mut reached = None;

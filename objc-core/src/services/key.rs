@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Class, KeyError, ObjcClass, Object, Value};
+use crate::{Class, KeyError, ObjcClass, Object, Value, try_msg_send};
 
 /// A property of the class `C` whose getter returns a `T`. Make one with [`key!`](crate::key).
 pub struct Key<C, T> {
@@ -104,7 +104,11 @@ impl<S: AsRef<str> + ?Sized> Observable for &S {
 }
 
 fn path_reader(path: String) -> impl Fn(&Object) -> Result<Value, KeyError> {
-    move |object| object.value_for_key_path(&path)
+    let key = (!path.contains('.')).then(|| path.trim().to_owned());
+    move |object| match &key {
+        Some(key) => try_msg_send![object, value_for_key: key]?,
+        None => object.value_for_key_path(&path),
+    }
 }
 
 struct Unread<K>(K);

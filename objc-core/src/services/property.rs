@@ -1,7 +1,6 @@
 //! Properties, as reflection sees them.
 
-use super::coding::setter;
-use crate::{Class, Declaration, Type};
+use crate::{Class, Declaration, Sel, Type};
 
 /// A getter that is marked `#[property]`, and its setter if it has one.
 #[doc(alias = "objc_property_t")]
@@ -47,7 +46,7 @@ impl Class {
     /// The property with this name, here or in a superclass.
     #[doc(alias = "class_getProperty")]
     pub fn property(self, name: &str) -> Option<Property> {
-        let selector = crate::Sel::lookup(name)?;
+        let selector = Sel::lookup(name)?;
         let mut declared = self.ancestry().filter_map(|class| class.declaration(selector));
         declared.find(|it| it.is_property()).map(|getter| self.property_of(getter))
     }
@@ -55,7 +54,7 @@ impl Class {
     fn property_of(self, getter: &'static Declaration) -> Property {
         Property {
             getter,
-            setter: setter(getter.selector_name()).and_then(|it| self.declaration(it)),
+            setter: Sel::lookup_setter(getter.selector_name()).and_then(|it| self.declaration(it)),
         }
     }
 }

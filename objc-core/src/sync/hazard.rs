@@ -16,6 +16,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -69,7 +70,7 @@ impl Lease {
         let mut shared = SHARED.lock();
         let slots = shared.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
         shared.in_use.push(slots);
-        FREE.set(slots);
+        FREE.replace(slots);
         Self(slots)
     }
 }
@@ -88,21 +89,51 @@ impl Drop for Lease {
 /// A cell that holds an `Arc<T>` or nothing.
 pub(crate) struct Protected<T>(AtomicPtr<T>, PhantomData<Option<Arc<T>>>);
 
-/// Keeps one borrowed value alive. It is filled where it stands, since moving it would stall the
-/// processor, and those of one thread are dropped in reverse order, as locals are.
-pub(crate) struct Pin<'a, T> {
-    /// The cell that was read, if a slot names `value`.
-    cell: Option<&'a AtomicPtr<T>>,
-    value: *mut T,
+/// A borrowed value that a slot names. Those of one thread are dropped in reverse order, as locals
+/// are.
+pub(crate) struct Guard<'a, T> {
+    cell: &'a AtomicPtr<T>,
+    value: NonNull<T>,
     /// The slots that were free before, of which this uses the first.
     free: &'static [AtomicPtr<()>],
+}
+
+impl<T> Deref for Guard<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: rules 1 and 2.
+        unsafe { self.value.as_ref() }
+    }
+}
+
+/// Rule 3.
+impl<T> Drop for Guard<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let [slot, ..] = self.free {
+            slot.store(ptr::null_mut(), Release);
+            FREE.replace(self.free);
+            barrier::light();
+            if self.cell.load(Relaxed) != self.value.as_ptr() {
+                scan_after_read(self.value.as_ptr().cast());
+            }
+        }
+    }
+}
+
+/// Keeps one value alive, in either way. It is filled where it stands, since moving it would stall
+/// the processor.
+pub(crate) struct Pin<'a, T> {
+    guard: Option<Guard<'a, T>>,
     owned: Option<Arc<T>>,
 }
 
 impl<T> Pin<'_, T> {
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { cell: None, value: ptr::null_mut(), free: &[], owned: None }
+        Self { guard: None, owned: None }
     }
 
     /// Keeps a value that is in no cell.
@@ -111,42 +142,34 @@ impl<T> Pin<'_, T> {
     }
 }
 
-/// Rule 3.
-impl<T> Drop for Pin<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let (Some(cell), [slot, ..]) = (self.cell, self.free) {
-            slot.store(ptr::null_mut(), Release);
-            FREE.set(self.free);
-            barrier::light();
-            if cell.load(Relaxed) != self.value {
-                scan_after_read(self.value.cast());
-            }
-        }
-    }
-}
-
 impl<T: Send + Sync + 'static> Protected<T> {
     pub(crate) fn new() -> Self {
         Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
     }
 
-    /// Borrows the current value, by rule 1. `pin` is this thread's newest.
+    /// Borrows the current value by rule 1, unless that takes the lock.
+    #[inline(always)]
+    pub(crate) fn try_read(&self) -> Option<Guard<'_, T>> {
+        let value = NonNull::new(self.0.load(Acquire))?;
+        let free @ [slot, rest @ ..] = FREE.get() else { return None };
+        slot.store(value.as_ptr().cast(), Release);
+        FREE.replace(rest);
+        let mut guard = Guard { cell: &self.0, value, free };
+        barrier::light();
+        // The address may have been freed and used again meanwhile, so use the new pointer.
+        guard.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
+        Some(guard)
+    }
+
+    /// Borrows the current value. `pin` is this thread's newest.
     #[inline(always)]
     pub(crate) fn read<'a, 'p>(&'a self, pin: &'p mut Pin<'a, T>) -> Option<&'p T> {
-        let value = NonNull::new(self.0.load(Acquire))?.as_ptr();
-        if let (None, free @ [slot, rest @ ..]) = (pin.cell, FREE.get()) {
-            slot.store(value.cast(), Release);
-            FREE.set(rest);
-            (pin.cell, pin.value, pin.free) = (Some(&self.0), value, free);
-            barrier::light();
-            // The address may have been freed and used again meanwhile, so use the new pointer.
-            let again = self.0.load(Acquire);
-            if again == value {
-                // SAFETY: rules 1 and 2, for as long as `pin` is borrowed.
-                return Some(unsafe { &*again });
-            }
+        if pin.guard.is_none()
+            && let Some(guard) = self.try_read()
+        {
+            return Some(pin.guard.insert(guard));
         }
+        NonNull::new(self.0.load(Acquire))?;
         Some(pin.hold(self.get()?))
     }
 

@@ -2,6 +2,8 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use dashmap::DashMap;
 use foldhash::fast::{FixedState, RandomState};
@@ -46,12 +48,40 @@ pub(crate) trait Named: Sync + 'static {
     fn name(&self) -> &'static str;
 }
 
-impl<V: Named> Registry<&'static str, V> {
-    /// Finds a record by name. A name that is not there leaves no trace.
+/// A [`Registry`] by name. Looking a name up leaves no trace unless it is there.
+pub(crate) struct Names<V: 'static> {
+    registry: Registry<&'static str, V>,
+    /// One bit for each name, by its hint, so that most unknown names are refused without a lock.
+    filter: [AtomicUsize; 1024],
+}
+
+#[inline]
+fn hint(name: &str) -> usize {
+    FixedState::default().hash_one(name) as usize | 1
+}
+
+impl<V: Named> Names<V> {
+    pub(crate) const fn new() -> Self {
+        Self { registry: Registry::new(), filter: [const { AtomicUsize::new(0) }; _] }
+    }
+
+    /// As [`Registry::get_or_insert`].
+    pub(crate) fn get_or_insert(
+        &self,
+        name: &'static str,
+        create: impl FnOnce() -> V,
+    ) -> &'static V {
+        let (word, bit) = self.bit(hint(name));
+        if word.load(Relaxed) & bit == 0 {
+            word.fetch_or(bit, Relaxed);
+        }
+        self.registry.get_or_insert(name, create)
+    }
+
     #[inline]
     pub(crate) fn find(&'static self, name: &str) -> Option<&'static V> {
-        let hint = FixedState::default().hash_one(name) as usize | 1;
-        match self.hinted(hint) {
+        let hint = hint(name);
+        match self.registry.hinted(hint) {
             Some(record) if record.name() == name => Some(record),
             _ => self.find_unhinted(name, hint),
         }
@@ -59,8 +89,17 @@ impl<V: Named> Registry<&'static str, V> {
 
     #[cold]
     fn find_unhinted(&'static self, name: &str, hint: usize) -> Option<&'static V> {
-        let record = *self.records.get(name)?;
-        self.remember(hint, record);
+        let (word, bit) = self.bit(hint);
+        if word.load(Relaxed) & bit == 0 {
+            return None;
+        }
+        let record = *self.registry.records.get(name)?;
+        self.registry.remember(hint, record);
         Some(record)
+    }
+
+    fn bit(&self, hint: usize) -> (&AtomicUsize, usize) {
+        let (index, width) = (hint >> 1, usize::BITS as usize);
+        (&self.filter[index / width % self.filter.len()], 1 << (index % width))
     }
 }

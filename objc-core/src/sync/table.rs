@@ -38,6 +38,37 @@ impl<T: Sync> Word for &'static T {
     }
 }
 
+/// An optional reference and one bit.
+pub(crate) struct Flagged<T: 'static> {
+    pub(crate) value: Option<&'static T>,
+    pub(crate) flag: bool,
+}
+
+impl<T> Clone for Flagged<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Flagged<T> {}
+
+/// The lowest bit is the flag, and the next keeps the word from being null.
+impl<T: Sync> Word for Flagged<T> {
+    fn into_raw(self) -> NonNull<()> {
+        const { assert!(align_of::<T>() >= 4) };
+        let value = self.value.map_or(ptr::null(), ptr::from_ref).cast_mut();
+        let raw = value.map_addr(|address| address | 0b10 | usize::from(self.flag));
+        NonNull::new(raw.cast()).expect("a bit is set")
+    }
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: NonNull<()>) -> Self {
+        let value = raw.as_ptr().map_addr(|address| address & !0b11).cast::<T>();
+        // SAFETY: without its two bits, this is what `into_raw` was given.
+        Self { value: unsafe { value.as_ref() }, flag: raw.addr().get() & 1 != 0 }
+    }
+}
+
 #[derive(Default)]
 #[repr(C, align(16))]
 struct Bucket {

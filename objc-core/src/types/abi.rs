@@ -9,9 +9,12 @@
 //! unwinds.
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
+use std::slice;
 
+use super::signature::Signature;
 use super::ty::{Kind, Owned, Type};
 use crate::sync::table::Word;
 
@@ -45,14 +48,46 @@ impl Word for Code {
     }
 }
 
-/// The arguments of one call, and uninitialised room for its result.
+/// The arguments of one call, and uninitialised room for its result. It is two words, so that it
+/// travels in registers; its signature goes beside it.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
-    pub(crate) arguments: &'a [*mut u8],
+    /// A pointer to each argument.
+    arguments: *const *mut u8,
     pub(crate) result: *mut u8,
+    lifetime: PhantomData<&'a [*mut u8]>,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub(crate) fn new(arguments: &'a [*mut u8], result: *mut u8) -> Self {
+        Self { arguments: arguments.as_ptr(), result, lifetime: PhantomData }
+    }
+
+    /// The same arguments, with other room for the result.
+    #[inline(always)]
+    pub(crate) fn with_result(self, result: *mut u8) -> Self {
+        Self { result, ..self }
+    }
+
+    /// # Safety
+    /// The frame has this signature.
+    #[inline(always)]
+    pub(crate) unsafe fn arguments(self, signature: &Signature) -> &'a [*mut u8] {
+        // SAFETY: as the caller promised.
+        unsafe { slice::from_raw_parts(self.arguments, signature.parameters().len()) }
+    }
+
+    /// Calls native code that takes `first` before the arguments.
+    ///
+    /// # Safety
+    /// The frame and the code have this signature, and the arguments are ours.
+    #[inline(always)]
+    pub(crate) unsafe fn apply(self, signature: &Signature, code: Code, first: *const ()) {
+        // SAFETY: as the caller promised.
+        unsafe { (signature.apply)(code, first, self) }
+    }
+
     /// Lays `arguments` out in a frame for `call`, and returns the result that it leaves there.
     ///
     /// # Safety
@@ -65,19 +100,9 @@ impl Frame<'_> {
         let mut arguments = ManuallyDrop::new(arguments);
         let mut result = MaybeUninit::<R>::uninit();
         let pointers = A::pointers(&mut arguments);
-        call(Frame { arguments: pointers.as_ref(), result: result.as_mut_ptr().cast() })?;
+        call(Frame::new(pointers.as_ref(), result.as_mut_ptr().cast()))?;
         // SAFETY: `call` succeeded.
         Ok(unsafe { result.assume_init() })
-    }
-
-    /// Moves the arguments out to `body`, and its result in.
-    ///
-    /// # Safety
-    /// The frame holds live arguments of the types `A`, and has room for an `R`.
-    #[inline(always)]
-    pub(crate) unsafe fn serve<A: Arguments, R>(self, body: impl FnOnce(A) -> R) {
-        // SAFETY: as the caller promised.
-        unsafe { self.result.cast::<R>().write(body(A::read(self.arguments))) }
     }
 }
 
@@ -88,7 +113,7 @@ pub(crate) type Apply = unsafe fn(Code, *const (), Frame<'_>);
 /// `code` takes `receiver` and `A` and returns `R`, and `frame` is laid out for those.
 pub(crate) unsafe fn apply<A: Arguments, R>(code: Code, receiver: *const (), frame: Frame<'_>) {
     // SAFETY: as the caller promised.
-    unsafe { frame.serve(|arguments: A| arguments.call::<R>(code, receiver)) }
+    unsafe { frame.result.cast::<R>().write(A::read(frame.arguments).call(code, receiver)) }
 }
 
 mod sealed {
@@ -117,7 +142,7 @@ pub trait Arguments: Sized + sealed::Sealed {
     /// # Safety
     /// Each pointer leads to a live value of its type, which the caller gives up.
     #[doc(hidden)]
-    unsafe fn read(pointers: &[*mut u8]) -> Self;
+    unsafe fn read(pointers: *const *mut u8) -> Self;
 
     /// # Safety
     /// `code` takes `receiver` and these arguments, and returns an `R`.
@@ -139,14 +164,14 @@ pub trait Callable<T, C, A, R> {
     fn call(&self, receiver: T, context: C, arguments: A) -> R;
 
     /// Native code that calls `B::enter`.
-    fn code<B: Native<A, R>>() -> *const ();
+    fn code<B: Native<A, R>>() -> Code;
 }
 
 /// A native entry point that takes its arguments as a tuple.
 pub trait Native<A, R> {
     /// # Safety
-    /// `receiver` is of the class that the body needs.
-    unsafe fn enter(receiver: *const (), arguments: A) -> R;
+    /// `first` is what the body takes before its arguments.
+    unsafe fn enter(first: *const (), arguments: A) -> R;
 }
 
 macro_rules! cons {
@@ -176,10 +201,10 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn read(pointers: &[*mut u8]) -> Self {
+            unsafe fn read(pointers: *const *mut u8) -> Self {
                 // SAFETY: the caller passes one pointer to a live value for each type.
                 unsafe {
-                    let [$($T),*] = pointers.as_ptr().cast::<Self::Pointers>().read();
+                    let [$($T),*] = pointers.cast::<Self::Pointers>().read();
                     ($($T.cast::<$T>().read(),)*)
                 }
             }
@@ -212,7 +237,7 @@ macro_rules! tuple {
                 self(receiver, context, $($T),*)
             }
 
-            fn code<B: Native<($($T,)*), R>>() -> *const () {
+            fn code<B: Native<($($T,)*), R>>() -> Code {
                 unsafe fn enter<B, R, $($T),*>(receiver: *const (), $($T: $T),*) -> R
                 where
                     B: Native<($($T,)*), R>,
@@ -220,7 +245,7 @@ macro_rules! tuple {
                     // SAFETY: the caller vouches for the receiver.
                     unsafe { B::enter(receiver, ($($T,)*)) }
                 }
-                enter::<B, R, $($T),*> as *const ()
+                Code::new(enter::<B, R, $($T),*> as *const ()).expect("a function is not null")
             }
         }
     };

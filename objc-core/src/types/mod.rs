@@ -1,7 +1,7 @@
 //! Names and types: selectors, signatures, and the calling convention that they describe.
 
 pub(crate) mod abi;
-pub(crate) mod record;
+pub(crate) mod facts;
 pub(crate) mod selector;
 pub(crate) mod signature;
 pub(crate) mod source;

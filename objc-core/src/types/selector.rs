@@ -7,15 +7,15 @@ use parking_lot::Mutex;
 
 use super::signature::{Key, Signature};
 use crate::sync::list::List;
-use crate::sync::names::{Named, Registry};
+use crate::sync::names::{Named, Names};
 use crate::sync::static_ref::Identity;
 
-static SELECTORS: Registry<&'static str, Interned> = Registry::new();
+static SELECTORS: Names<Interned> = Names::new();
 
 /// Held to add a selector, so that threads that race for a name leak one copy of it and no more.
 static ADDING: Mutex<()> = Mutex::new(());
 
-static KEYWORDS: Registry<&'static str, Keyword> = Registry::new();
+static KEYWORDS: Names<Keyword> = Names::new();
 
 /// The selectors with arguments that start with one keyword.
 struct Keyword {
@@ -26,6 +26,21 @@ struct Keyword {
 impl Named for Keyword {
     fn name(&self) -> &'static str {
         self.name
+    }
+}
+
+static SETTERS: Names<Setter> = Names::new();
+
+/// The selector `set_key:`, filed under its key so that finding it builds no name.
+struct Setter {
+    key: &'static str,
+    selector: Sel,
+}
+
+impl Named for Setter {
+    #[inline]
+    fn name(&self) -> &'static str {
+        self.key
     }
 }
 
@@ -64,25 +79,11 @@ impl Sel {
     #[doc(alias("sel_registerName", "sel_getUid", "NSSelectorFromString"))]
     #[inline]
     pub fn new(name: &str) -> Self {
-        Self::lookup(name).unwrap_or_else(|| Self::intern_copy(name))
-    }
-
-    /// The selector with this name, if a method has it or it has been used. Interns nothing.
-    #[doc(alias = "sel_lookUpByName")]
-    #[inline]
-    pub fn lookup(name: &str) -> Option<Self> {
-        Self::find(name).or_else(|| Self::lookup_declared(name))
-    }
-
-    /// The selectors of compiled methods count as known, also before start-up has interned them.
-    #[cold]
-    fn lookup_declared(name: &str) -> Option<Self> {
-        crate::class::startup::attach_linked();
-        Self::find(name)
+        Self::find(name).unwrap_or_else(|| Self::intern_copy(name))
     }
 
     #[inline]
-    fn find(name: &str) -> Option<Self> {
+    pub(crate) fn find(name: &str) -> Option<Self> {
         SELECTORS.find(name).map(|interned| Self(Identity::new(interned)))
     }
 
@@ -103,22 +104,26 @@ impl Sel {
             is_new = true;
             Interned { name, keys: List::new() }
         })));
-        if let Some((name, _)) = name.split_once(':').filter(|_| is_new) {
+        if let Some((name, rest)) = name.split_once(':').filter(|_| is_new) {
             let keyword =
                 KEYWORDS.get_or_insert(name, || Keyword { name, selectors: Mutex::default() });
             keyword.selectors.lock().push(selector);
+            if let Some(key) = name.strip_prefix("set_").filter(|_| rest.is_empty()) {
+                SETTERS.get_or_insert(key, || Setter { key, selector });
+            }
         }
         selector
     }
 
-    /// The known selectors with arguments whose first keyword is `keyword`, by name. For `fetch`
-    /// these may be `fetch:` and `fetch:times:`. Interns nothing.
-    pub fn with_keyword(keyword: &str) -> Vec<Self> {
-        crate::class::startup::attach_linked();
-        let mut selectors =
-            KEYWORDS.find(keyword).map_or(Vec::new(), |it| it.selectors.lock().clone());
-        selectors.sort_unstable();
-        selectors
+    /// The interned selectors with arguments whose first keyword is `keyword`.
+    pub(crate) fn find_by_keyword(keyword: &str) -> Vec<Self> {
+        KEYWORDS.find(keyword).map_or(Vec::new(), |it| it.selectors.lock().clone())
+    }
+
+    /// `set_key:`, if that is interned.
+    #[inline]
+    pub(crate) fn find_setter(key: &str) -> Option<Self> {
+        SETTERS.find(key).map(|setter| setter.selector)
     }
 
     /// The selector's name.

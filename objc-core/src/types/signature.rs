@@ -71,6 +71,12 @@ impl Signature {
     pub fn is_linked(&self) -> bool {
         self.linked.is_some()
     }
+
+    /// Whether a message of these types makes sense for any receiver, however short-lived.
+    #[inline]
+    pub(crate) fn is_forwardable(&self) -> bool {
+        !self.is_linked() && !self.result.borrows()
+    }
 }
 
 impl PartialEq for Signature {

@@ -2,6 +2,19 @@
 
 use std::fmt;
 
+/// What reflection knows about anything that was declared.
+#[derive(Clone, Copy, Debug)]
+pub struct About {
+    /// The name in Rust.
+    pub name: &'static str,
+    /// The visibility in Rust.
+    pub visibility: Visibility,
+    /// The first line of the documentation; empty if there is none.
+    pub doc: &'static str,
+    /// Where it was declared.
+    pub source: Source,
+}
+
 /// A place in the source code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Source {

@@ -12,13 +12,16 @@ use std::str::FromStr;
 use super::{Opaque, Value};
 use crate::class::descriptor::{Constructor, Hooks};
 use crate::class::instantiate::construct;
+use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::send::argument::Argument;
 use crate::send::hooks::{Forward, Resolve};
 use crate::send::stage::{forward_methods, resolve_methods};
-use crate::types::record::Record;
+use crate::types::facts::Facts;
 use crate::types::ty::Type;
+
+static ABILITIES: Facts<Abilities> = Facts::new();
 
 /// Copies arguments of one type out of their message, and makes new ones from the copies.
 #[derive(Clone, Copy)]
@@ -98,8 +101,21 @@ impl Abilities {
 
     pub(crate) fn register(&'static self) {
         for id in self.ids {
-            Record::of(id).abilities.get_or_init(|| self);
+            ABILITIES.learn(id, self);
         }
+    }
+}
+
+impl Type {
+    #[inline]
+    pub(super) fn abilities(&'static self) -> Option<&'static Abilities> {
+        ABILITIES.of(self).or_else(|| self.declared_abilities())
+    }
+
+    #[cold]
+    fn declared_abilities(&'static self) -> Option<&'static Abilities> {
+        startup::attach_linked();
+        ABILITIES.of(self)
     }
 }
 

@@ -6,7 +6,7 @@ use super::abilities::{Abilities, Carrier, Natural, argument};
 use super::{Opaque, Value};
 use crate::__abilities;
 use crate::class::Class;
-use crate::protocol::Protocol;
+use crate::class::protocol::Protocol;
 use crate::send::argument::Argument;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;

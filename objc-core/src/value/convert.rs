@@ -1,10 +1,15 @@
 //! Between [`Value`]s, text, and arguments of a declared [`Type`].
 
-use super::Opaque;
-use super::Value;
+use std::fmt;
+
 use super::abilities::{Abilities, Carrier, IsCopy, Natural};
+use super::{Opaque, Value};
+use crate::class::Class;
+use crate::object::header::Object;
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
+use crate::send::error::SendError;
+use crate::types::selector::Sel;
 use crate::types::ty::Type;
 
 /// A [`Value`], or text, cannot become the type that is needed.
@@ -86,7 +91,7 @@ impl Type {
         let invalid = |reason| ValueError::Invalid { text: text.to_owned(), wanted: self, reason };
         match abilities.and_then(|it| it.parse) {
             Some(parse) => parse(text.trim()).map_err(invalid),
-            None if self.is::<crate::Sel>() || self.is::<crate::Class>() => {
+            None if self.is::<Sel>() || self.is::<Class>() => {
                 let trimmed = Value::from(text.trim());
                 let exists = trimmed.to_argument(self).is_ok();
                 if exists { Ok(trimmed) } else { Err(invalid("nothing has that name".into())) }
@@ -150,5 +155,28 @@ impl Value {
         };
         let argument = special().or_else(natural).filter(|argument| argument.ty() == wanted);
         argument.ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
+    }
+}
+
+/// Prints the value where its type can be a [`Value`], and otherwise the type.
+impl fmt::Debug for Argument<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_value(), f)
+    }
+}
+
+impl Object {
+    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]. `E` is
+    /// [`SendError`], or the caller's own error type, which saves moving the value.
+    ///
+    /// # Errors
+    /// If the message is not delivered.
+    #[inline]
+    pub fn perform_for_value<E: From<SendError>>(
+        &self,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Value, E> {
+        self.perform_then(selector, arguments, |result| result.to_value())
     }
 }

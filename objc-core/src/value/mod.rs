@@ -1,4 +1,5 @@
 //! [`Value`]: what crosses between typed methods and code that knows only names.
+#![forbid(unsafe_code)]
 
 pub(crate) mod abilities;
 pub(crate) mod builtin;

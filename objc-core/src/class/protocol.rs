@@ -4,17 +4,16 @@ use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::class::descriptor::{About, Declaration};
-use crate::class::runtime::{self, Runtime};
-use crate::class::{Class, startup};
-use crate::object::handle_type::HandleType;
+use super::Class;
+use super::descriptor::Declaration;
+use super::handle_type::HandleType;
+use super::runtime::{self, Runtime};
+use crate::load::startup;
 use crate::object::header::Object;
-use crate::object::traits::{ObjcClass, ObjectType};
+use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
-use crate::try_msg_send;
+use crate::types::source::About;
 use crate::value::abilities::Abilities;
-
-pub use crate::object::traits::Conformer;
 
 /// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -142,16 +141,6 @@ impl Protocol {
         self.0.handles.iter().for_each(HandleType::register);
         self.0.abilities.iter().for_each(Abilities::register);
         runtime.protocols.push(self);
-    }
-
-    /// Whether a handle typed by this protocol may point to `object`. A proxy is asked.
-    #[doc(hidden)]
-    pub fn admits(self, object: &Object) -> bool {
-        object.isa().class().is_some_and(|class| {
-            !class.is_metaclass()
-                && (class.instances_conform_to(self)
-                    || try_msg_send![object, conforms_to: self].unwrap_or(false))
-        })
     }
 }
 

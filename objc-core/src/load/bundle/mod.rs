@@ -27,8 +27,9 @@ use parking_lot::Mutex;
 
 pub use self::error::{BundleError, BundleErrorKind};
 use self::stamp::Stamp;
+use super::startup;
+use crate::class::Class;
 use crate::class::descriptor::{Category, Registration};
-use crate::class::{Class, startup};
 
 /// Oldest first.
 static OPENED: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());

@@ -12,22 +12,25 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::descriptor::{BlockParts, Category, ClassDescriptor, Declaration, Hook, Registration};
-use super::error::LoadError;
-use super::imp::{Imp, Origin};
-use super::methods::{MethodTable, Slot};
-use super::runtime::{self, Locked, Plan, Runtime};
-use super::{Class, conflicts, order};
+use super::{conflicts, order};
+use crate::class::Class;
+use crate::class::descriptor::{
+    BlockParts, Category, ClassDescriptor, Declaration, Hook, Registration,
+};
+use crate::class::error::LoadError;
+use crate::class::imp::{Imp, Origin};
+use crate::class::methods::{MethodTable, Slot};
+use crate::class::protocol::Protocol;
+use crate::class::runtime::{self, Locked, Plan, Runtime};
 use crate::object::header::Object;
 use crate::object::heap::Blueprint;
 use crate::object::traits::ObjcClass;
-use crate::protocol::Protocol;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 use crate::value::abilities::Abilities;
 
 /// A `#[load]` that is due.
-pub(crate) struct Load {
+pub(super) struct Load {
     pub(super) class: Class,
     pub(super) run: fn(Class),
     pub(super) source: Source,
@@ -225,7 +228,7 @@ impl Staged {
                 let slot = runtime[class].methods.entry(selector).or_insert(Slot::new(new.key));
                 slot.declaration = new.declaration;
                 let old = new.body.and_then(|body| slot.body.replace(body));
-                runtime.retire_imp(old);
+                runtime.retire(old);
                 changed.push((class, selector));
             }
         }

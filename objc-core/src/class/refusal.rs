@@ -1,6 +1,6 @@
 //! Why a method could not be changed.
 
-use crate::class::Class;
+use super::Class;
 use crate::object::header::DETACHED_ADVICE;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;

@@ -18,10 +18,12 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::Mutex;
 
 use super::attach::{self, Load};
-use super::descriptor::Registration;
-use super::error::{LoadError, contain};
+use crate::class::descriptor::Registration;
+use crate::class::error::LoadError;
 use crate::sync::claim::Claim;
 use crate::sync::gate::{Gate, Passage};
+use crate::unwind::contain;
+use crate::value::builtin;
 
 static ATTACHED: OnceLock<Result<(), LoadError>> = OnceLock::new();
 static STARTED: Gate<LoadError> = Gate::new();
@@ -53,13 +55,13 @@ pub fn load() -> Result<(), LoadError> {
 /// Attaches what was linked into the program, without running its loads.
 pub(crate) fn attach_linked() -> &'static Result<(), LoadError> {
     ATTACHED.get_or_init(|| {
-        crate::value::builtin::register();
+        builtin::register();
         attach_and_queue(inventory::iter::<Registration>.into_iter().collect())
     })
 }
 
 /// Attaches a batch, whole or not at all, and leaves its loads for [`load_after`].
-pub(crate) fn attach_and_queue(batch: Vec<&'static Registration>) -> Result<(), LoadError> {
+pub(super) fn attach_and_queue(batch: Vec<&'static Registration>) -> Result<(), LoadError> {
     LOADS_DUE.store(true, Release);
     let loads = attach::attach(&batch)?;
     PENDING.lock().extend(loads);
@@ -95,7 +97,7 @@ pub(crate) fn start_or_panic() {
 ///
 /// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
 /// runs at once, and the outer call gets to the new loads in time.
-pub(crate) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
+pub(super) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
     let turn = LOADING.take(false);
     let brought = bring_in();
     (brought, turn.map_or(Ok(()), |_held| run_loads()))

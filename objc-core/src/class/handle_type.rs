@@ -2,11 +2,14 @@
 
 use std::any::TypeId;
 
-use super::header::Object;
-use super::id::Id;
-use super::traits::{ObjcClass, ObjectType};
-use crate::class::descriptor::ClassDescriptor;
-use crate::types::record::Record;
+use super::descriptor::ClassDescriptor;
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::object::traits::{ObjcClass, ObjectType};
+use crate::types::facts::Facts;
+use crate::types::ty::Type;
+
+static HANDLES: Facts<HandleType> = Facts::new();
 
 /// Says that a type is one pointer to an object, null for `None`.
 pub(crate) struct HandleType {
@@ -39,7 +42,7 @@ impl HandleType {
     }
 
     pub(crate) fn register(&'static self) {
-        Record::of(self.id).handle.get_or_init(|| self);
+        HANDLES.learn(self.id, self);
     }
 
     pub(crate) fn tests_class_only(&self) -> bool {
@@ -54,5 +57,13 @@ impl HandleType {
                 || class(self).is_some_and(|class| class.is_subclass_of(other))
         });
         is_kind && self.owned == other.owned && (other.optional || !self.optional)
+    }
+}
+
+impl Type {
+    /// How this type refers to an object, if it does.
+    #[inline]
+    pub(crate) fn handle(&'static self) -> Option<&'static HandleType> {
+        HANDLES.of(self)
     }
 }

@@ -4,14 +4,14 @@ use std::ptr;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Class;
 use super::attach::Staged;
-use super::descriptor::{About, Category, ClassDescriptor, Declaration, Field, Hook};
-use super::imp::Origin;
-use super::methods::Slot;
-use super::runtime::Runtime;
+use crate::class::Class;
+use crate::class::descriptor::{Category, ClassDescriptor, Declaration, Field, Hook};
+use crate::class::imp::Origin;
+use crate::class::methods::Slot;
+use crate::class::runtime::Runtime;
 use crate::types::selector::Sel;
-use crate::types::source::Source;
+use crate::types::source::{About, Source};
 
 pub(super) fn check(runtime: &Runtime, staged: &mut Staged) {
     let view = View { runtime, staged };

@@ -1,0 +1,123 @@
+//! The messages that the two root classes answer.
+
+use std::{fmt, ptr};
+
+use crate::class::Class;
+use crate::class::protocol::Protocol;
+use crate::class::roots::Proxy;
+use crate::object::header::Object;
+use crate::object::id::Id;
+use crate::types::selector::Sel;
+use crate::{objc_methods, try_msg_send};
+
+impl<T: ?Sized> fmt::Display for Id<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let object = Self::object(self);
+        f.pad(&try_msg_send![object, description].unwrap_or_else(|_| object.plain_description()))
+    }
+}
+
+impl<T: ?Sized> fmt::Debug for Id<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Protocol {
+    /// Whether a handle typed by this protocol may point to `object`. A proxy is asked.
+    #[doc(hidden)]
+    pub fn admits(self, object: &Object) -> bool {
+        object.isa().class().is_some_and(|class| {
+            !class.is_metaclass()
+                && (class.instances_conform_to(self)
+                    || try_msg_send![object, conforms_to: self].unwrap_or(false))
+        })
+    }
+}
+
+impl Object {
+    fn plain_description(&self) -> String {
+        match self.as_class() {
+            Some(class) => class.name().to_owned(),
+            None => format!("<{}: {:p}>", self.class(), ptr::from_ref(self)),
+        }
+    }
+}
+
+#[objc_methods]
+impl Object {
+    /// Text for people to read, which is how an [`Id`] prints. The default is `<Dog: 0x…>`.
+    pub fn description(&self) -> String {
+        self.plain_description()
+    }
+
+    /// Whether the object's class is `class` or inherits from it.
+    #[doc(alias = "isKindOfClass")]
+    pub fn is_kind_of(&self, class: Class) -> bool {
+        self.isa().is_kind_of(class)
+    }
+
+    /// Whether the object's class is exactly `class`.
+    #[doc(alias = "isMemberOfClass")]
+    pub fn is_member_of(&self, class: Class) -> bool {
+        self.isa().class() == Some(class)
+    }
+
+    /// Whether the object has a method for `selector`, or its resolver adds one. A message that
+    /// would be forwarded does not count.
+    #[doc(alias = "respondsToSelector")]
+    pub fn responds_to(&self, selector: Sel) -> bool {
+        self.isa().responds_to(selector)
+    }
+
+    /// Whether the object's class, or a superclass, adopts `protocol` or one that includes it.
+    #[doc(alias = "conformsToProtocol")]
+    pub fn conforms_to(&self, protocol: Protocol) -> bool {
+        self.as_class().unwrap_or_else(|| self.class()).instances_conform_to(protocol)
+    }
+
+    /// Whether the object's root class is [`Proxy`].
+    #[doc(alias = "isProxy")]
+    pub fn is_proxy(&self) -> bool {
+        false
+    }
+}
+
+#[objc_methods]
+impl Proxy {
+    /// `<Double: 0x…>`, unless a subclass says otherwise.
+    pub fn description(&self) -> String {
+        self.plain_description()
+    }
+
+    /// True.
+    pub fn is_proxy(&self) -> bool {
+        self.as_class().is_none()
+    }
+
+    // A proxy's class stands in for nothing, so it answers the questions that its instances forward.
+
+    #[class_method]
+    #[selector("is_kind_of:")]
+    fn class_is_kind_of(class: Class, other: Class) -> bool {
+        class.metaclass().is_subclass_of(other)
+    }
+
+    #[class_method]
+    #[selector("is_member_of:")]
+    fn class_is_member_of(class: Class, other: Class) -> bool {
+        class.metaclass() == other
+    }
+
+    #[class_method]
+    #[selector("responds_to:")]
+    fn class_responds_to(class: Class, selector: Sel) -> bool {
+        class.metaclass().instances_respond_to(selector)
+    }
+
+    #[class_method]
+    #[selector("conforms_to:")]
+    fn class_conforms_to(class: Class, protocol: Protocol) -> bool {
+        class.instances_conform_to(protocol)
+    }
+}
