@@ -1,12 +1,12 @@
 //! `cargo bench --bench compile`: the compile time, size and start-up time of a generated program
 //! on our classes, beside the same program on plain traits. An argument gives the number of classes.
 //!
-//! Each class has ten methods, and each method is sent once, typed and untyped by turns.
-//! Dependencies are built beforehand, and incremental compilation is off.
+//! Each class has ten methods, and each method is sent once, typed and untyped by turns. Leaving out
+//! the sends, and then the methods too, gives the cost of each. Dependencies are built beforehand, and incremental compilation is off.
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
@@ -22,13 +22,14 @@ const SHAPES: [(&str, &str, &str, &str); 3] = [
     ("x: f64", "String", "format!(\"{x} {}\", self.bias)", "1.5f64"),
 ];
 
-fn program(classes: usize, is_ours: bool) -> Result<String> {
-    let mut text = String::from(if is_ours { "use objc_core::prelude::*;\n" } else { "" });
+fn program(classes: usize, methods: usize, has_sends: bool, is_ours: bool) -> Result<String> {
+    let mut text = String::from("#![allow(unused)]\n");
+    text += if is_ours { "use objc_core::prelude::*;\n" } else { "" };
     let mut main = String::new();
     for class in 0..classes {
         let (mut declarations, mut definitions, mut sends) =
             (String::new(), String::new(), String::new());
-        for method in 0..METHODS {
+        for method in 0..methods {
             let (parameters, result, body, argument) = SHAPES[method % SHAPES.len()];
             let name = format!("m{class}_{method}");
             writeln!(declarations, "fn {name}(&self, {parameters}) -> {result};")?;
@@ -38,7 +39,9 @@ fn program(classes: usize, is_ours: bool) -> Result<String> {
                 (true, _) => format!("msg_send![any, {name}: {argument} => {result}]"),
                 (false, _) => format!("any.{name}({argument})"),
             };
-            writeln!(sends, "std::hint::black_box({send});")?;
+            if has_sends {
+                writeln!(sends, "std::hint::black_box({send});")?;
+            }
         }
         let (items, objects) = match is_ours {
             true => (
@@ -88,6 +91,23 @@ fn cargo(project: &Path, arguments: &[&str]) -> Result<f64> {
     }
 }
 
+/// The seconds for `cargo check`, a debug build and a release build, and the bytes of the last.
+fn measure(project: &Path, program: &str) -> Result<[f64; 4]> {
+    let time = |arguments| -> Result<f64> {
+        fs::write(project.join("src/main.rs"), "fn main() {}")?;
+        cargo(project, arguments)?;
+        fs::write(project.join("src/main.rs"), program)?;
+        cargo(project, arguments)
+    };
+    let [check, debug, release] =
+        [time(&["check"])?, time(&["build"])?, time(&["build", "--release"])?];
+    Ok([check, debug, release, fs::metadata(binary(project))?.len() as f64])
+}
+
+fn binary(project: &Path) -> PathBuf {
+    project.join("target/release/generated").with_extension(env::consts::EXE_EXTENSION)
+}
+
 fn main() -> Result<()> {
     let classes = env::args().skip(1).find_map(|argument| argument.parse().ok()).unwrap_or(200);
     let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compile");
@@ -103,22 +123,30 @@ fn main() -> Result<()> {
         "| {classes} classes | `cargo check`, s | Debug build, s | Release build, s | Stripped size, KiB | Start-up |"
     );
     println!("|-|-:|-:|-:|-:|-:|");
+    let mut parts = String::new();
     for (name, is_ours) in [("Plain traits", false), ("objc-core", true)] {
-        print!("| {name} |");
-        for arguments in [&["check"][..], &["build"], &["build", "--release"]] {
-            fs::write(project.join("src/main.rs"), "fn main() {}")?;
-            cargo(&project, arguments)?;
-            fs::write(project.join("src/main.rs"), program(classes, is_ours)?)?;
-            print!(" {:.1} |", cargo(&project, arguments)?);
+        let measure =
+            |methods, has_sends| measure(&project, &program(classes, methods, has_sends, is_ours)?);
+        let [bare, declared, whole] =
+            [measure(0, false)?, measure(METHODS, false)?, measure(METHODS, true)?];
+        let [check, debug, release, bytes] = whole;
+        let start_up = String::from_utf8(Command::new(binary(&project)).output()?.stdout)?;
+        let (size, start_up) = (bytes / 1024.0, if is_ours { start_up.trim() } else { "" });
+        println!("| {name} | {check:.1} | {debug:.1} | {release:.1} | {size:.0} | {start_up} |");
+
+        for (part, with, without) in [("method", declared, bare), ("send", whole, declared)] {
+            let each = |at: usize| (with[at] - without[at]) / (classes * METHODS) as f64;
+            let [check, debug, release] = [0, 1, 2].map(|at| each(at) * 1e3);
+            writeln!(
+                parts,
+                "| {name}, each {part} | {check:.2} | {debug:.2} | {release:.2} | {:.0} |",
+                each(3)
+            )?;
         }
-        let binary =
-            project.join("target/release/generated").with_extension(env::consts::EXE_EXTENSION);
-        let start_up = String::from_utf8(Command::new(&binary).output()?.stdout)?;
-        println!(
-            " {} | {} |",
-            fs::metadata(binary)?.len() / 1024,
-            if is_ours { start_up.trim() } else { "" }
-        );
     }
+    println!(
+        "\n| | `cargo check`, ms | Debug build, ms | Release build, ms | Bytes |\n|-|-:|-:|-:|-:|"
+    );
+    print!("{parts}");
     Ok(())
 }

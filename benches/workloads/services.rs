@@ -37,6 +37,9 @@ pub fn add(suite: &mut Suite) {
     attached.attach(&ATTACHED, || 1);
     suite.add(row, "number", numbered, |it, _, x| x + it.associated(&NUMBER).unwrap());
     suite.add(row, "object, retained", linked, |it, _, x| keep(it.associated(&OBJECT), x));
+    suite.add(row, "object, borrowed", linked, |it, _, x| {
+        x + it.with_associated(&OBJECT, |object| i64::from(object.is_some()))
+    });
     suite.add(row, "attachment", attached, |it, _, x| x + it.attachment(&ATTACHED).unwrap());
 
     let account = object::<Account>();

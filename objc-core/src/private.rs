@@ -19,7 +19,7 @@ pub use crate::object::heap::InstanceHook;
 pub use crate::object::traits::{Conformer, check_field};
 pub use crate::send::entry::Entry;
 pub use crate::send::message::{ClassifyOwned, Inferred, Site};
-pub use crate::send::receiver::{Opened, open, open_super};
+pub use crate::send::receiver::{open, open_super};
 pub use crate::types::selector::Literal;
 pub use crate::types::signature::{Key, linked_signature, signature};
 pub use crate::types::source::Visibility::{Private, Public, Restricted};

@@ -7,7 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use quote::{ToTokens, quote};
 
 use crate::paths::Core;
-use crate::shape::regroup;
+use crate::tokens::{regroup, size};
 use crate::{block, class, errors, imp, protocol, selector, send};
 
 #[derive(Clone, Copy, Debug)]
@@ -184,7 +184,7 @@ proptest! {
         mutations in prop::collection::vec((any::<Index>(), Mutation::any()), 1..4),
     ) {
         let input = mutations.iter().fold(lex(source), |tokens, (at, mutation)| {
-            let mut skip = at.index(block::glue::size(tokens.clone()).max(1)).cast_signed();
+            let mut skip = at.index(size(tokens.clone()).max(1)).cast_signed();
             mutation.apply(tokens, &mut skip)
         });
         let expansion = std::panic::catch_unwind(|| which.expand(input.clone()));

@@ -7,7 +7,8 @@ use syn::{BoundLifetimes, Expr, Ident, Pat, ReturnType, Token, Type, parse_quote
 
 use crate::errors::{Errors, error_at};
 use crate::paths::{Core, local};
-use crate::shape::{Shape, bare, regroup};
+use crate::shape::Shape;
+use crate::tokens::{bare, regroup};
 
 const FORM: &str = "as in `imp!(|dog: &Dog, times: u32| -> usize { ... })` or `imp!(bark as fn(&Dog, u32) -> usize)`";
 

@@ -17,6 +17,7 @@ mod protocol;
 mod selector;
 mod send;
 mod shape;
+mod tokens;
 
 use proc_macro::TokenStream;
 

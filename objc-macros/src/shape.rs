@@ -3,17 +3,15 @@
 //! Soundness rests on one judgement that is made here: whether named lifetimes link the types to
 //! each other. Everything else about a type is left to the compiler.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    BoundLifetimes, GenericArgument, GenericParam, Lifetime, PathArguments, ReturnType, Type,
-    parse_quote,
-};
+use syn::{BoundLifetimes, GenericParam, Lifetime, ReturnType, Type, parse_quote};
 
 use crate::errors::Errors;
 use crate::paths::{Core, generated, local};
+use crate::tokens::{argument_of, bare, map_idents, mentions, unraw_eq};
 
 /// Mirrors `objc_core::limits::MAX_ARGUMENTS`.
 pub(crate) const MAX_ARGUMENTS: usize = 32;
@@ -215,7 +213,7 @@ impl Shape {
                 if !is_built_in(ty) && !probed.iter().any(|known| known.to_string() == text) {
                     probed.push(erased);
                 }
-                let Some(inner) = option_of(ty) else { break };
+                let Some(inner) = argument_of("Option", ty) else { break };
                 ty = inner;
             }
         }
@@ -233,80 +231,6 @@ fn is_built_in(ty: &Type) -> bool {
         Type::TraitObject(_) => true,
         _ => false,
     }
-}
-
-/// `ty` without parentheses, or the invisible ones around a macro's argument.
-pub(crate) fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
-}
-
-/// The `T` of a type that is spelled `Wrapper<T>`.
-pub(crate) fn argument_of<'a>(wrapper: &str, ty: &'a Type) -> Option<&'a Type> {
-    let Type::Path(ty) = bare(ty) else { return None };
-    let last = ty.path.segments.last().filter(|last| last.ident == wrapper)?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    match arguments.args.first()? {
-        GenericArgument::Type(argument) if arguments.args.len() == 1 => Some(argument),
-        _ => None,
-    }
-}
-
-fn option_of(ty: &Type) -> Option<&Type> {
-    argument_of("Option", ty)
-}
-
-fn mentions(tokens: TokenStream, lifetime: &Lifetime) -> usize {
-    let count = std::cell::Cell::new(0);
-    map_idents(tokens, &|ident, is_lifetime| {
-        count.set(count.get() + usize::from(is_lifetime && unraw_eq(ident, &lifetime.ident)));
-        None
-    });
-    count.get()
-}
-
-fn unraw_eq(a: &Ident, b: &Ident) -> bool {
-    use syn::ext::IdentExt;
-    a.unraw() == b.unraw()
-}
-
-/// Replaces each `Self` with `ty`, for use outside its `impl`.
-pub(crate) fn without_self(tokens: impl ToTokens, ty: &impl ToTokens) -> TokenStream {
-    map_idents(tokens.into_token_stream(), &|ident, _| {
-        (ident == "Self").then(|| ty.to_token_stream())
-    })
-}
-
-/// Replaces the identifiers for which `replace` has something. Its flag says "in a lifetime".
-fn map_idents(
-    tokens: TokenStream,
-    replace: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
-) -> TokenStream {
-    let mut is_lifetime = false;
-    let map = |token: TokenTree| {
-        let after_quote = is_lifetime;
-        is_lifetime = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
-        match token {
-            TokenTree::Ident(ident) => {
-                replace(&ident, after_quote).unwrap_or_else(|| ident.into_token_stream())
-            }
-            TokenTree::Group(group) => {
-                regroup(&group, map_idents(group.stream(), replace)).into_token_stream()
-            }
-            other => other.into(),
-        }
-    };
-    tokens.into_iter().map(map).collect()
-}
-
-/// `group`'s delimiters and span around other tokens.
-pub(crate) fn regroup(group: &Group, tokens: TokenStream) -> Group {
-    let mut new = Group::new(group.delimiter(), tokens);
-    new.set_span(group.span());
-    new
 }
 
 /// Reports the types that cannot be written down twice and mean the same.

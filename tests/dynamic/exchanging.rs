@@ -110,3 +110,47 @@ fn a_body_that_leads_to_a_superclass_cannot_be_moved_into_that_superclass() -> O
     assert_eq!(new::<Base>().a(), "a");
     Ok(())
 }
+
+#[test]
+fn a_class_method_that_sends_to_super_cannot_be_moved_into_its_superclass() -> Outcome {
+    #[objc_class]
+    struct Upper {
+        base: Object,
+    }
+
+    #[objc_methods]
+    impl Upper {
+        #[class_method]
+        fn title(_class: Class) -> String {
+            "upper".into()
+        }
+    }
+
+    #[objc_class]
+    struct Lower {
+        base: Upper,
+    }
+
+    #[objc_methods]
+    impl Lower {
+        #[class_method]
+        fn title(class: Class) -> String {
+            format!("lower({})", msg_send![super(class), title => String])
+        }
+
+        #[class_method]
+        fn motto(_class: Class) -> String {
+            "motto".into()
+        }
+    }
+
+    let (upper, lower) = (Class::of::<Upper>(), Class::of::<Lower>());
+    let title = upper.class_method(sel!(title)).unwrap();
+    let refusal = title.exchange(&lower.class_method(sel!(title)).unwrap()).unwrap_err();
+    assert!(refusal.to_string().contains("needs the class `Lower`"), "{refusal}");
+    assert_eq!(msg_send![lower, title => String], "lower(upper)");
+
+    title.exchange(&lower.class_method(sel!(motto)).unwrap())?;
+    assert_eq!(msg_send![lower, title => String], "lower(motto)");
+    Ok(())
+}

@@ -172,3 +172,25 @@ fn an_object_hook_outlives_the_removal_of_its_method_as_a_class_hook_does() -> O
     assert_eq!([try_msg_send![object, b]?, try_msg_send![object, a]?], ["class", "own"]);
     Ok(())
 }
+
+#[test]
+fn an_object_hook_is_passed_over_while_its_method_has_other_types() -> Outcome {
+    let class = ClassBuilder::new("Retyped", Class::of::<Object>())?.register()?;
+    let object = class.instantiate()?;
+    class.add_method(sel!(size), imp!(|_: &Object| -> u8 { 1 }))?;
+    let _narrow = object.intercept(sel!(size), imp!(|_: &Object| -> u8 { original!() + 1 }))?;
+    assert_eq!(msg_send![object, size => u8], 2);
+
+    class.remove_method(sel!(size))?;
+    class.add_method(sel!(size), imp!(|_: &Object| -> String { "one".into() }))?;
+    assert_eq!(msg_send![object, size => String], "one");
+    let loud = object.intercept(sel!(size), imp!(|_: &Object| -> String { original!() + "!" }))?;
+    assert_eq!(msg_send![object, size => String], "one!");
+    drop(loud);
+    assert_eq!(msg_send![object, size => String], "one");
+
+    class.remove_method(sel!(size))?;
+    class.add_method(sel!(size), imp!(|_: &Object| -> u8 { 5 }))?;
+    assert_eq!(msg_send![object, size => u8], 6);
+    Ok(())
+}

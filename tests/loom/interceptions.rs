@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::sync::hazard::{Pin, Protected, Retired};
+use crate::sync::hazard::{Protected, Retired};
 use crate::threads::{Plain, check, spawn, thread_token};
 
 /// Stands for a closure's captures: dropping it runs the function.
@@ -27,8 +27,7 @@ fn remove(route: &Protected<Captures>) {
 }
 
 fn call(route: &Protected<Captures>, body: impl FnOnce()) {
-    let mut pin = Pin::new();
-    if route.read(&mut pin).is_some() {
+    if let Some(_pin) = route.read() {
         body();
     }
 }

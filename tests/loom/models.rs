@@ -23,7 +23,7 @@ mod barrier {
     }
 }
 
-#[allow(dead_code, reason = "the models use only what can race")]
+#[allow(dead_code, clippy::manual_map, reason = "the models use only what can race")]
 #[path = "../../objc-core/src/sync"]
 mod sync {
     use crate::{barrier, primitives};

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::convert::Infallible;
 use std::ptr;
 use std::rc::Rc;
@@ -72,20 +72,6 @@ impl<T: 'static> Local<T> {
 
     pub fn try_with<R>(&'static self, visit: impl FnOnce(&T) -> R) -> Result<R, Infallible> {
         Ok(visit(&self.value()))
-    }
-}
-
-impl<T: Copy + Default + 'static> Local<Cell<T>> {
-    pub fn get(&'static self) -> T {
-        self.value().get()
-    }
-
-    pub fn replace(&'static self, value: T) -> T {
-        self.value().replace(value)
-    }
-
-    pub fn take(&'static self) -> T {
-        self.value().take()
     }
 }
 

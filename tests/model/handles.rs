@@ -100,6 +100,15 @@ fn a_weak_handle_and_its_copies_do_not_retain() {
     assert_eq!([weak.upgrade(), copy.upgrade(), weak.clone().upgrade()], [None, None, None]);
 }
 
+/// Their records fill more than one page of 65,536.
+#[test]
+fn many_objects_each_have_weak_handles_of_their_own() {
+    let mut objects: Vec<_> = (0..70_000).map(|_| Some(Id::new(Object::new()))).collect();
+    let weak: Vec<_> = objects.iter().flatten().map(Id::downgrade).collect();
+    objects.iter_mut().step_by(2).for_each(|object| *object = None);
+    assert!(weak.iter().map(Weak::upgrade).eq(objects.iter().cloned()));
+}
+
 #[test]
 fn counts_stay_exact_across_threads() {
     let object = Id::new(Base::default());

@@ -102,3 +102,13 @@ fn a_selector_is_spelled_from_the_name_and_the_later_parameters() {
     let names: Vec<_> = methods.iter().map(|method| method.selector().name()).collect();
     assert_eq!(names, ["custom::", "none", "one:", "three:by:in:"]);
 }
+
+#[test]
+fn a_setter_is_found_by_its_key_once_it_is_known() {
+    assert_eq!(Sel::lookup_setter("tint"), None);
+    let (with_two, bare) = (Sel::new("set_tint:alpha:"), Sel::new("set_tint"));
+    assert_eq!(Sel::lookup_setter("tint"), None, "neither {with_two} nor {bare} is a setter");
+
+    let setter = Sel::new("set_tint:");
+    assert_eq!(Sel::lookup_setter("tint"), Some(setter));
+}

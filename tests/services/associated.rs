@@ -55,7 +55,7 @@ fn a_category_keeps_state_in_place_from_any_thread() {
     #[objc_category(Visits)]
     impl Inn {
         pub fn visit(&self) {
-            self.association(&VISITS).update(|visits| *visits.get_or_insert(0) += 1);
+            self.update_associated(&VISITS, |visits| *visits.get_or_insert(0) += 1);
         }
     }
 
@@ -86,7 +86,7 @@ fn a_replaced_value_is_dropped_after_the_new_one_is_stored_and_may_use_associati
     let ann = person("Ann");
     let owner = ann.clone();
     let old = on_drop(move || {
-        assert!(owner.association(&FIRST).update(|new| new.is_some()));
+        assert!(owner.update_associated(&FIRST, |new| new.is_some()));
         owner.set_associated(&NOTE, "replaced");
     });
     ann.set_associated(&FIRST, old);
@@ -134,7 +134,7 @@ fn removing_all_detaches_every_value_before_dropping_any() {
     let ann = person("Ann");
     for (key, other) in [(&FIRST, &SECOND), (&SECOND, &FIRST)] {
         let owner = ann.clone();
-        let look = move || LOG.push(owner.association(other).with(Option::is_some).to_string());
+        let look = move || LOG.push(owner.with_associated(other, |it| it.is_some()).to_string());
         ann.set_associated(key, on_drop(look));
     }
     ann.remove_all_associated();
@@ -152,4 +152,39 @@ fn removing_all_leaves_observers_and_the_keys_usable() {
     }
     ann.set_age(1);
     assert_eq!(log.take(), ["0 -> 1"]);
+}
+
+#[test]
+fn a_number_that_has_been_read_follows_every_kind_of_change() {
+    static SCORE: AssociatedKey<u64> = AssociatedKey::new();
+    let object = Id::new(Object::new());
+    let read_twice = || [(); 2].map(|()| object.associated(&SCORE));
+
+    object.set_associated(&SCORE, 1);
+    assert_eq!(read_twice(), [Some(1); 2]);
+    object.update_associated(&SCORE, |score| *score = score.map(|score| score + 1));
+    assert_eq!(read_twice(), [Some(2); 2]);
+    object.remove_all_associated();
+    assert_eq!(read_twice(), [None; 2]);
+    object.set_associated(&SCORE, 3);
+    assert_eq!(read_twice(), [Some(3); 2]);
+}
+
+#[test]
+fn a_number_never_goes_back_while_another_thread_raises_it() {
+    const LAST: u64 = 20_000;
+    static COUNT: AssociatedKey<u64> = AssociatedKey::new();
+    let object = Id::new(Object::new());
+    object.set_associated(&COUNT, 0);
+
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| (1..=LAST).for_each(|n| object.set_associated(&COUNT, n)));
+        let mut seen = 0;
+        while !writer.is_finished() {
+            let now = object.associated(&COUNT).unwrap();
+            assert!(now >= seen, "{now} came after {seen}");
+            seen = now;
+        }
+    });
+    assert_eq!(object.associated(&COUNT), Some(LAST));
 }

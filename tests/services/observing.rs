@@ -115,6 +115,19 @@ fn setting_by_key_notifies_through_a_setter_that_was_added_later() {
 }
 
 #[test]
+fn a_new_observer_hears_a_setter_that_was_added_after_the_first_one() {
+    let class = ClassBuilder::new("Twice", Class::of::<Person>()).unwrap().register().unwrap();
+    let twice = class.instantiate().unwrap();
+    let (early, _early) = watch(&twice, "born");
+    class
+        .add_method(sel!(set_born:), imp!(|it: &Person, year: u16| { it.born.set(year) }))
+        .unwrap();
+    let (late, _late) = watch(&twice, "born");
+    msg_send![twice, set_born: 2000u16 => ()];
+    assert_eq!([early.take(), late.take()], [["0 -> 2000"]; 2]);
+}
+
+#[test]
 fn a_private_setter_notifies() {
     let ann = person("Ann");
     let (log, _guard) = watch(&ann, "rank");

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use parking_lot::Mutex;
 
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
@@ -18,7 +19,7 @@ use crate::object::ivar::Ivar;
 use crate::types::selector::Sel;
 
 /// Every [`IvarKey`], held so that leak checkers know that they are still in use.
-static KEYS: boxcar::Vec<&'static OnceLock<Class>> = boxcar::Vec::new();
+static KEYS: Mutex<Vec<&'static OnceLock<Class>>> = Mutex::new(Vec::new());
 
 /// Makes a subclass of any class at run time.
 ///
@@ -127,7 +128,7 @@ impl ClassBuilder {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
         }
         let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
-        KEYS.push(&key.1);
+        KEYS.lock().push(&key.1);
         self.ivars.push((name.to_owned(), &key.1));
         Ok(IvarKey(key))
     }

@@ -1,6 +1,5 @@
 //! Adding, replacing, removing and exchanging bodies.
 
-use std::mem;
 use std::sync::Arc;
 
 use crate::class::Class;
@@ -52,7 +51,7 @@ impl Class {
     /// If the class has no method of its own for `selector`.
     pub fn remove_method(self, selector: Sel) -> Result<Imp, MethodError> {
         let mut runtime = runtime::lock();
-        let old = runtime.set_body(self, selector, None);
+        let old = runtime.take_body(self, selector);
         runtime.refresh(self, selector);
         old.ok_or(MethodError::NotOwn { class: self, selector })
     }
@@ -84,7 +83,7 @@ pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
     }
     for ((class, selector), imp) in moves {
         // The old body lives on in the other slot, so this drops no closure.
-        runtime.set_body(class, selector, Some(imp));
+        runtime.set_body(class, selector, imp);
     }
     runtime.refresh_together(&methods);
     Ok(())
@@ -155,16 +154,21 @@ impl Runtime {
     }
 
     /// Sets a checked body and returns the old one. The caller refreshes the caches.
-    #[inline]
-    fn set_body(&mut self, class: Class, selector: Sel, imp: Option<Imp>) -> Option<Imp> {
-        // A body that only leads to what the class inherits anyway is as good as none.
-        let is_redundant = |imp: &Imp| {
-            matches!(imp.link.body, Body::Inherited { class: above, key }
-                if Some(above) == class.superclass() && key.name == selector.name())
-        };
-        if let Some(imp) = imp.filter(|imp| !is_redundant(imp)) {
-            return self.slot_for(class, selector, &imp).body.replace(imp);
+    #[inline(always)]
+    fn set_body(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Imp> {
+        match imp.link.body {
+            // A body that only leads to what the class inherits anyway is as good as none.
+            Body::Inherited { class: above, key }
+                if Some(above) == class.superclass() && key.name == selector.name() =>
+            {
+                self.take_body(class, selector)
+            }
+            _ => self.slot_for(class, selector, &imp).body.replace(imp),
         }
+    }
+
+    /// The caller refreshes the caches.
+    fn take_body(&mut self, class: Class, selector: Sel) -> Option<Imp> {
         let old = self[class].methods.get_mut(&selector)?.body.take();
         self.prune(class, selector);
         old
@@ -183,7 +187,7 @@ fn check_signature(owner: Class, selector: Sel, slot: &Slot, imp: &Imp) -> Resul
 
 impl Locked {
     /// Makes a checked `imp` the class's own body, and returns the old one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn install(&mut self, class: Class, selector: Sel, mut imp: Imp) -> Option<Imp> {
         if imp.uses_original && imp.link.next.is_none() {
             let own = self[class].methods.get(&selector).and_then(|slot| slot.body.clone());
@@ -192,15 +196,7 @@ impl Locked {
                 imp.needs = Needs::KindOf(class);
             }
         }
-        if !matches!(imp.link.body, Body::Inherited { .. })
-            && let Some(body) =
-                self[class].methods.get_mut(&selector).and_then(|slot| slot.body.as_mut())
-        {
-            let old = mem::replace(body, imp);
-            self.refresh_body(class, selector);
-            return Some(old);
-        }
-        let old = self.set_body(class, selector, Some(imp));
+        let old = self.set_body(class, selector, imp);
         self.refresh(class, selector);
         old
     }

@@ -151,6 +151,7 @@ impl Declaration {
     pub const PROPERTY: u8 = 2;
     pub const CUSTOM_SELECTOR: u8 = 4;
     pub const OPTIONAL: u8 = 8;
+    pub const SENDS_TO_SUPER: u8 = 16;
 
     /// # Safety
     /// `code` is null, or a function with the key's signature. Its receiver is a [`Class`] for a
@@ -200,6 +201,10 @@ impl Declaration {
     /// Whether this is an `#[optional]` method of a protocol.
     pub const fn is_optional(&self) -> bool {
         self.flags & Self::OPTIONAL != 0
+    }
+
+    pub(crate) fn sends_to_super(&self) -> bool {
+        self.flags & Self::SENDS_TO_SUPER != 0
     }
 
     pub(crate) fn has_custom_selector(&self) -> bool {

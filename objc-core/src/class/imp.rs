@@ -93,8 +93,9 @@ impl Imp {
         class: Class,
         origin: Origin,
     ) -> Option<Self> {
-        let needs =
-            if class.is_metaclass() { Needs::ClassObject } else { Needs::instance_of(class) };
+        // In its superclass, a class method that sends to `super` would send to itself.
+        let takes_any_class = class.is_metaclass() && !declaration.sends_to_super();
+        let needs = if takes_any_class { Needs::ClassObject } else { Needs::instance_of(class) };
         Some(Self {
             origin,
             ..Self::new(declaration.signature(), needs, Body::Native(declaration.code?))

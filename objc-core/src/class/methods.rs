@@ -78,9 +78,9 @@ impl Runtime {
 
     /// Whether the message is public: declared `pub` at some level, or not declared at all.
     pub(crate) fn is_public(&self, class: Class, selector: Sel) -> bool {
-        let declared = self.slots(class, selector).filter_map(|(_, slot)| slot.declaration);
-        let widest = declared.map(|declaration| declaration.about().visibility).max();
-        widest.is_none_or(|visibility| visibility == Visibility::Public)
+        let mut declared =
+            self.slots(class, selector).filter_map(|(_, slot)| slot.declaration).peekable();
+        declared.peek().is_none() || declared.any(|it| it.about().visibility == Visibility::Public)
     }
 
     /// Every selector that instances of `class` respond to; an overridden one more than once.

@@ -180,11 +180,15 @@ impl Class {
     #[doc(alias = "class_addProtocol")]
     pub fn add_protocol(self, protocol: Protocol) -> bool {
         let _runtime = runtime::lock();
-        !self.adopts(protocol) && self.instance_side().adopt(protocol) == protocol
+        let is_new = !self.adopts(protocol);
+        if is_new {
+            self.instance_side().adopt(protocol);
+        }
+        is_new
     }
 
-    pub(crate) fn adopt(self, protocol: Protocol) -> Protocol {
-        *self.0.protocols.find_or_push(|&adopted| adopted == protocol, protocol)
+    pub(crate) fn adopt(self, protocol: Protocol) {
+        self.0.protocols.find_or_push(|&adopted| adopted == protocol, protocol);
     }
 }
 

@@ -103,6 +103,12 @@ impl<T> Ivar<T> {
 }
 
 impl<T: 'static> Ivar<T> {
+    /// Whether [`get`](Self::get) and [`set`](Self::set) take no lock for this type.
+    #[inline(always)]
+    pub fn is_lock_free() -> bool {
+        is_primitive::<T>()
+    }
+
     /// A clone of the value.
     ///
     /// # Panics
@@ -238,22 +244,20 @@ impl<T> Drop for WriteBack<'_, T> {
 #[cold]
 #[track_caller]
 fn refused(refusal: Refusal) -> ! {
-    panic!(
-        "{}",
-        match refusal {
-            Refusal::Reentered { marked: true } => {
-                "this `Ivar` was used inside its own `update`; use the closure's argument, or finish \
+    let advice = match refusal {
+        Refusal::Reentered { marked: true } => {
+            "this `Ivar` was used inside its own `update`; use the closure's argument, or finish \
              the update before sending messages"
-            }
-            Refusal::Reentered { marked: false } => {
-                "this `Ivar` was changed inside its own `with`; work on a copy from `get` instead"
-            }
-            Refusal::Deadlock => {
-                "waiting for this `Ivar` would deadlock, because its holder waits for this thread; \
-             work on a copy from `get` instead of nesting `with` or `update`"
-            }
         }
-    )
+        Refusal::Reentered { marked: false } => {
+            "this `Ivar` was changed inside its own `with`; work on a copy from `get` instead"
+        }
+        Refusal::Deadlock => {
+            "waiting for this `Ivar` would deadlock, because its holder waits for this thread; \
+             work on a copy from `get` instead of nesting `with` or `update`"
+        }
+    };
+    panic!("{advice}")
 }
 
 impl<T: Default> Default for Ivar<T> {

@@ -1,13 +1,14 @@
 //! Side records: the weak count and the attachments of the objects that have any.
 //!
 //! 1. An object gets its record from the holder of a strong handle, and keeps it. The header holds
-//!    the record's number in `RECORDS`, counted from 1.
+//!    the record's number in `PAGES`, counted from 1.
 //! 2. `weak` counts the weak handles, plus one while the value lives. Whoever brings it to zero
 //!    frees the record and the object's memory.
 //! 3. `attachments` is borrowed only through a reference to the attached object, so [`retire`] has
 //!    it to itself.
 #![allow(unsafe_code)]
 
+use std::alloc::{self, Layout};
 use std::cell::UnsafeCell;
 use std::process;
 use std::ptr::{self, NonNull};
@@ -23,8 +24,19 @@ use crate::sync::counts::Counts;
 use crate::sync::list::List;
 use crate::unwind::Unwinding;
 
-static RECORDS: boxcar::Vec<AtomicPtr<Side>> = boxcar::Vec::new();
-static FREE_NUMBERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// The places of `PAGE` records.
+type Page = [AtomicPtr<Side>; PAGE];
+const PAGE: usize = 1 << 16;
+
+/// Pages are made as numbers reach them, and never freed. Being zeroed, they take memory only as they
+/// fill. With one size for all, finding a record takes a shift and two loads.
+static PAGES: [AtomicPtr<Page>; PAGE] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
+static NUMBERS: Mutex<Numbers> = Mutex::new(Numbers { highest: 0, free: Vec::new() });
+
+struct Numbers {
+    highest: u32,
+    free: Vec<u32>,
+}
 
 struct Side {
     weak: AtomicUsize,
@@ -33,9 +45,30 @@ struct Side {
     attachments: UnsafeCell<List<Attachment>>,
 }
 
+/// # Safety
+/// `number` comes from [`take_number`].
 #[inline]
-fn slot(number: u32) -> &'static AtomicPtr<Side> {
-    &RECORDS[number as usize - 1]
+unsafe fn slot(number: u32) -> &'static AtomicPtr<Side> {
+    // SAFETY: `take_number` made the page.
+    unsafe { &(*PAGES[number as usize / PAGE].load(Acquire))[number as usize % PAGE] }
+}
+
+fn take_number() -> u32 {
+    let mut numbers = NUMBERS.lock();
+    numbers.free.pop().unwrap_or_else(|| {
+        let next = numbers.highest.checked_add(1);
+        numbers.highest = next.expect("fewer than 2^32 objects have weak handles or attachments");
+        let (page, layout) = (&PAGES[numbers.highest as usize / PAGE], Layout::new::<Page>());
+        if page.load(Relaxed).is_null() {
+            // SAFETY: the layout is not empty, and zeroes are null pointers.
+            let new = NonNull::new(unsafe { alloc::alloc_zeroed(layout) });
+            page.store(
+                new.unwrap_or_else(|| alloc::handle_alloc_error(layout)).cast().as_ptr(),
+                Release,
+            );
+        }
+        numbers.highest
+    })
 }
 
 /// The number of the record of `object`, whose counts are `counts`; made if need be.
@@ -43,17 +76,14 @@ fn ensure(object: &Object, counts: &Counts) -> u32 {
     if counts.side() != 0 {
         return counts.side();
     }
-    let reused = FREE_NUMBERS.lock().pop();
-    let number = reused.unwrap_or_else(|| {
-        u32::try_from(RECORDS.push(AtomicPtr::default()) + 1)
-            .expect("fewer than 2^32 objects have weak handles or attachments")
-    });
+    let number = take_number();
     let side = Box::new(Side {
         weak: AtomicUsize::new(1),
         shape: object.isa().blueprint.map(|blueprint| blueprint.shape),
         attachments: UnsafeCell::new(List::new()),
     });
-    slot(number).store(Box::into_raw(side), Release);
+    // SAFETY: the number was just taken.
+    unsafe { slot(number) }.store(Box::into_raw(side), Release);
     counts.set_side(number).map_or_else(
         |winner| {
             // SAFETY: the number never reached the header, so nobody else has seen the record.
@@ -69,7 +99,7 @@ fn ensure(object: &Object, counts: &Counts) -> u32 {
 unsafe fn discard(number: u32) {
     // SAFETY: `ensure` stored a box here.
     drop(unsafe { Box::from_raw(slot(number).swap(ptr::null_mut(), Relaxed)) });
-    FREE_NUMBERS.lock().push(number);
+    NUMBERS.lock().free.push(number);
 }
 
 /// # Safety

@@ -23,7 +23,6 @@ use crate::class::link::{Body, Link};
 use crate::class::methods::{Slot, stack};
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::sync::hazard::Pin;
 use crate::types::abi::{Arguments, Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -60,7 +59,7 @@ impl Chain {
 
     /// # Safety
     /// As for [`closure`](Self::closure), and `frame` has `signature`, which the chain takes.
-    #[inline]
+    #[inline(never)]
     pub(super) unsafe fn run(
         &self,
         receiver: &Object,
@@ -68,14 +67,17 @@ impl Chain {
         sent: Option<Sel>,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
-        let mut pin = Pin::new();
-        let own = match self.first.body {
-            Body::OfClass(key) => watched::first(receiver, self.selector, key.signature, &mut pin),
-            _ => None,
-        };
-        let link = own.unwrap_or(&self.first);
+        let selector = sent.unwrap_or(self.selector);
         // SAFETY: a slot's contents suit its class, and an object's own links suit the object.
-        unsafe { run(Some(link), receiver, sent.unwrap_or(self.selector), signature, frame) }
+        unsafe {
+            if let Body::OfClass(key) = self.first.body
+                && let Some(line) = watched::line(receiver, self.selector, key.signature)
+                && let Some(line) = line.read()
+            {
+                return run(Some(&line.first), receiver, selector, signature, frame);
+            }
+            run(Some(&self.first), receiver, selector, signature, frame)
+        }
     }
 }
 

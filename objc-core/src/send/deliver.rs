@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::argument::Unsent;
-use super::cache::{Callee, ChainPin, Route};
+use super::cache::{Callee, Route};
 use super::error::SendError;
 use super::fast::Target;
 use super::miss::Search;
@@ -14,11 +14,11 @@ use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
 
-impl Callee<'_> {
+impl Callee {
     /// # Safety
     /// The callee was found for `key` in an isa that suits `receiver`, and `frame` has the key's
     /// signature.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn call(
         self,
         receiver: &Object,
@@ -69,11 +69,11 @@ pub(super) unsafe fn deliver_by_route(
     sent: Option<Sel>,
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
-    let (route, mut pin) = (target.isa.routes.get(key.address()), ChainPin::new());
+    let route = target.isa.routes.get(key.address());
     // SAFETY: as the caller promised, and a route's chain and shortcut take the key's signature.
     unsafe {
         let Some(route) = route else { return deliver_first(target, key, sent, frame) };
-        if let Some(chain) = route.chain.read(&mut pin) {
+        if let Some(chain) = route.chain.read() {
             return chain.run(target.receiver, key.signature, sent, frame);
         }
         match route.shortcut.get() {
@@ -96,15 +96,12 @@ unsafe fn deliver_first(
 ) -> Result<(), SendError> {
     // SAFETY: as the caller promised, and the callee was found for this target and key.
     unsafe {
-        let mut unsent = Some(Unsent::new(key.signature, frame));
+        let unsent = Unsent::new(key.signature, frame);
         let (target, selector) = (target.settled(), Sel::intern(key.name));
-        let mut pass = || unsent.take().expect("only one way is taken").pass();
-        let outcome = target.with_callee(
-            key,
-            || selector,
-            |callee| callee.call(target.receiver, key, sent, pass()),
-        );
-        outcome.unwrap_or_else(|| deliver_by_search(target, key, selector, sent, pass()))
+        match target.callee(key, || selector)? {
+            Some(callee) => callee.call(target.receiver, key, sent, unsent.pass()),
+            None => deliver_by_search(target, key, selector, sent, unsent.pass()),
+        }
     }
 }
 
@@ -129,8 +126,8 @@ unsafe fn deliver_by_search(
         match method {
             Some(_) if search.has_forwarded() => {
                 let there = search.here();
-                if let Some(code) = there.isa.codes.get(key.address()) {
-                    return Callee::Native(code).call(there.receiver, key, sent, unsent.pass());
+                if let Some(callee) = there.isa.cached(key) {
+                    return callee.call(there.receiver, key, sent, unsent.pass());
                 }
             }
             Some(method) => target

@@ -245,47 +245,4 @@ fn mismatch_advice(
     }
 }
 
-/// An [`Invocation`](crate::Invocation)'s argument or result could not be read, set or kept.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ArgumentError {
-    /// There is no such argument.
-    #[error("there is no argument {index}: the message has {count}, counted from 0")]
-    OutOfRange {
-        /// The index that was asked for.
-        index: usize,
-        /// How many arguments there are.
-        count: usize,
-    },
-
-    /// The value has another type.
-    #[error("the value is `{found}`, not `{wanted}`")]
-    WrongType {
-        /// The name of the type that was asked for.
-        wanted: String,
-        /// The value's type.
-        found: &'static Type,
-    },
-
-    /// An owned value has been taken, or passed to a method.
-    #[error("the value has been used up; clone it before invoking, and set it again")]
-    Consumed,
-
-    /// Nothing has been invoked successfully, and no result has been set.
-    #[error("there is no result; invoke the invocation, or call `set_result`")]
-    NoResult,
-
-    /// The argument cannot outlive its sender.
-    #[error(
-        "argument {index} is `{found}`, which cannot be kept: it must be an object, or a value or \
-         shared reference that is `Clone + Send + Sync` and that some method declares"
-    )]
-    NotKeepable {
-        /// The argument's index.
-        index: usize,
-        /// Its type.
-        found: &'static Type,
-    },
-}
-
-debug_as_display!(SendError, ArgumentError);
+debug_as_display!(SendError);

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::cache::{Callee, ChainPin};
+use super::cache::Callee;
 use super::error::{Cause, SendError};
 use super::fast::Target;
 use crate::class::Class;
@@ -36,28 +36,19 @@ impl Target<'_> {
         }
     }
 
-    /// Has `visit` call the method that takes the signature of `key` as it is, if there is one.
+    /// The method that takes the signature of `key` as it is, if there is one.
     #[inline]
-    pub(super) fn with_callee<R>(
+    pub(super) fn callee(
         self,
         key: &'static Key,
         selector: impl FnOnce() -> Sel,
-        visit: impl FnOnce(Callee<'_>) -> Result<R, SendError>,
-    ) -> Option<Result<R, SendError>> {
-        let (mut cached, mut filled) = (ChainPin::new(), ChainPin::new());
-        let callee = match self.isa.cached(key, &mut cached) {
-            Some(callee) => callee,
-            None => {
-                let selector = selector();
-                match self.ready(selector) {
-                    Ok((class, passage)) => {
-                        self.isa.fill(class, passage, key, selector, &mut filled)?
-                    }
-                    Err(error) => return Some(Err(error)),
-                }
-            }
-        };
-        Some(visit(callee))
+    ) -> Result<Option<Callee>, SendError> {
+        if let cached @ Some(_) = self.isa.cached(key) {
+            return Ok(cached);
+        }
+        let selector = selector();
+        let (class, passage) = self.ready(selector)?;
+        Ok(self.isa.fill(class, passage, key, selector))
     }
 
     /// The selector of `key`, which has no cached code. Looks the key up if this isa never has, so
@@ -73,7 +64,7 @@ impl Target<'_> {
     #[cold]
     fn look_up(self, key: &'static Key) -> Sel {
         let selector = Sel::intern(key.name);
-        self.with_callee(key, || selector, |_| Ok(()));
+        let _ = self.callee(key, || selector);
         selector
     }
 }

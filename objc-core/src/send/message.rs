@@ -14,9 +14,9 @@ use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
 use super::entry::Entry;
-use super::error::{ArgumentError, SendError};
+use super::error::SendError;
 use super::fast::{OnError, Panic, Report};
-use super::invocation::Invocation;
+use super::invocation::{ArgumentError, Invocation};
 use super::receiver::{Address, Nilable, Present};
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Frame, Kinds};

@@ -144,7 +144,7 @@ impl<'t> Search<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn method_here(&mut self) -> Option<&'static Key> {
         let here = self.here();
         // An object's own interception answers even where its class has no method.

@@ -1,14 +1,15 @@
 //! Sending: the caches, the fast path, and everything that happens off it.
 //!
-//! A send looks its key up in the receiver's [`cache`] and calls the code there ([`fast`]).
-//! Otherwise it is [`deliver`]ed by frame: to a [`chain`] of closures, through [`adapt`]ation of
-//! its objects and result, or down the [`miss`] path of resolution and forwarding.
+//! A [`message`] to a [`receiver`], typed by an [`entry`] or not, looks its key up in the [`cache`]
+//! and calls the code there ([`fast`]), or else the first closure of a [`chain`]. Anything else is
+//! [`deliver`]ed by frame: past a [`miss`] through resolution and forwarding, and as a [`request`]
+//! where its objects and result need to [`adapt`].
 
-pub(crate) mod adapt;
+mod adapt;
 pub(crate) mod argument;
 pub(crate) mod cache;
 pub(crate) mod chain;
-pub(crate) mod deliver;
+mod deliver;
 pub(crate) mod entry;
 pub(crate) mod error;
 pub(crate) mod fast;
@@ -16,7 +17,7 @@ pub(crate) mod hooks;
 pub(crate) mod invocation;
 mod lookup;
 pub(crate) mod message;
-pub(crate) mod miss;
+mod miss;
 pub(crate) mod perform;
 pub(crate) mod receiver;
 mod request;

@@ -6,7 +6,7 @@ use std::{ptr, slice};
 
 use super::adapt::{check_object, could_become};
 use super::argument::{Argument, ArgumentList, handle_bits};
-use super::cache::{Callee, ChainPin};
+use super::cache::Callee;
 use super::error::{Cause, SendError};
 use super::fast::Target;
 use super::invocation::Invocation;
@@ -142,17 +142,17 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
             {
                 return outcome;
             }
+            let Some(callee) = target.callee(key, || selector)? else {
+                // `initialize`, or another thread, has just changed the method.
+                method = search.run()?;
+                continue;
+            };
             // SAFETY: the callee was found for this target and key, and the caller vouches for `'t`.
-            let call = |callee: Callee<'_>| unsafe {
+            return unsafe {
                 self.call_adapted(target, key.signature, |frame| {
                     callee.call(target.receiver, key, sent, frame)
                 })
             };
-            match target.with_callee(key, || selector, call) {
-                Some(outcome) => return outcome,
-                // `initialize`, or another thread, has just changed the method.
-                None => method = search.run()?,
-            }
         }
     }
 
@@ -163,8 +163,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     #[inline]
     unsafe fn call_cached(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let key = self.key.filter(|_| self.arguments.iter().all(Argument::is_live))?;
-        let mut pin = ChainPin::new();
-        let Some(callee) = target.isa.cached(key, &mut pin) else {
+        let Some(callee) = target.isa.cached(key) else {
             // For next time; this send finds the same method, or the same error, by selector.
             target.learn(key);
             return None;

@@ -5,7 +5,6 @@
 //! end.
 #![allow(unsafe_code)]
 
-use super::cache::Callee;
 use super::fast::Target;
 use super::hooks::{Forward, Resolve, resolves_nothing};
 use super::invocation::Invocation;
@@ -96,11 +95,11 @@ impl Target<'_> {
     /// As for [`ask`](Self::ask).
     #[inline(never)]
     unsafe fn ask_uncached<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
+        let callee = self.callee(key, || Sel::intern(key.name)).ok()??;
         // SAFETY: as the caller promised, and the callee was found for this target and key.
-        let call = |callee: Callee<'_>| unsafe {
-            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame))
-        };
-        self.with_callee(key, || Sel::intern(key.name), call)?.ok()
+        unsafe {
+            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame)).ok()
+        }
     }
 }
 
@@ -120,7 +119,8 @@ macro_rules! hook {
     }};
 }
 
-const CLASS_SIDE: u8 = Declaration::CLASS_METHOD | Declaration::CUSTOM_SELECTOR;
+const CLASS_SIDE: u8 =
+    Declaration::CLASS_METHOD | Declaration::CUSTOM_SELECTOR | Declaration::SENDS_TO_SUPER;
 
 pub(crate) fn resolve_methods<T: Resolve>() -> Vec<Declaration> {
     vec![

@@ -7,7 +7,7 @@ use crate::class::methods::{Interceptor, stack};
 use crate::class::runtime::Locked;
 use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
-use crate::sync::hazard::{Pin, Protected};
+use crate::sync::hazard::Protected;
 use crate::sync::list::List;
 use crate::types::selector::Sel;
 use crate::types::signature::{Key, Signature};
@@ -25,7 +25,7 @@ pub(crate) struct Own {
 pub(super) struct Line {
     /// Oldest first, and never empty.
     interceptors: Vec<Interceptor>,
-    first: Link,
+    pub(super) first: Link,
 }
 
 impl Own {
@@ -50,7 +50,7 @@ impl Own {
 
     /// The message, and the number of its newest interception, if it has one.
     pub(crate) fn newest(&self) -> Option<(u64, Sel, &'static Signature)> {
-        let id = self.line.read(&mut Pin::new())?.interceptors.last()?.id;
+        let id = self.line.read()?.interceptors.last()?.id;
         Some((id, self.selector, self.signature))
     }
 
@@ -75,19 +75,18 @@ pub(super) fn last(selector: Sel, signature: &'static Signature) -> Link {
     Link::new(Body::OfClass(selector.key(signature)))
 }
 
-/// The newest interception that `object` has of its own for this message.
+/// The interceptions that `object` has of its own for this message.
 #[inline]
-pub(super) fn first<'o, 'p>(
+pub(super) fn line<'o>(
     object: &'o Object,
     selector: Sel,
     signature: &Signature,
-    pin: &'p mut Pin<'o, Line>,
-) -> Option<&'p Link> {
-    let own = object.attachment(&OWN)?.iter().find(|own| own.is_for(selector, signature))?;
-    Some(&own.line.read(pin)?.first)
+) -> Option<&'o Protected<Line>> {
+    Some(&object.attachment(&OWN)?.iter().find(|own| own.is_for(selector, signature))?.line)
 }
 
 /// The key of the newest interception that `object` has of its own for `selector`, of any types.
+#[inline(never)]
 pub(super) fn own_key(object: &Object, selector: Sel) -> Option<&'static Key> {
     let newest = Own::all(object).filter(|own| own.selector == selector).filter_map(Own::newest);
     newest.max_by_key(|&(id, ..)| id).map(|(.., signature)| selector.key(signature))

@@ -60,10 +60,11 @@ impl Subscribers {
     }
 }
 
+#[derive(Default)]
 struct Channel {
     subscribers: Arc<Subscribers>,
-    /// `None` if the key has no setter, or its class sends the notices itself.
-    setter: Option<Interception>,
+    /// `None` while the key has no setter, or if its class sends the notices itself.
+    setter: Ivar<Option<Interception>>,
 }
 
 impl Channel {
@@ -72,30 +73,42 @@ impl Channel {
     }
 
     fn open(object: &Object, key: &str) -> Arc<Self> {
-        let subscribers = Arc::<Subscribers>::default();
-        let intercept = || {
-            let (class, selector, subscribers) =
-                (object.class(), Sel::lookup_setter(key)?, Arc::clone(&subscribers));
-            let notify = Imp::around(class.method_signature(selector)?, move |message| {
-                let Ok(done) = subscribers
-                    .around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));
-                done
-            });
-            object.intercept(selector, notify).ok()
-        };
-        let setter = is_automatic(object, key).then(intercept).flatten();
-        let new = Arc::new(Self { subscribers, setter });
-        // Another thread may have opened one meanwhile. Then this one ends, having told nobody.
         object.attach(&CHANNELS, Ivar::default).update(|channels| {
             if channels.len() == channels.capacity() {
                 channels.retain(|_, channel| channel.strong_count() > 0);
             }
             let known = channels.entry(key.to_owned()).or_default();
             known.upgrade().unwrap_or_else(|| {
+                let new = Arc::default();
                 *known = Arc::downgrade(&new);
-                Arc::clone(&new)
+                new
             })
         })
+    }
+
+    fn has_setter(&self) -> bool {
+        self.setter.with(Option::is_some)
+    }
+
+    /// Intercepts the key's setter, unless there is none or that has been done.
+    fn watch_setter(&self, object: &Object, key: &str) {
+        if self.has_setter() || !is_automatic(object, key) {
+            return;
+        }
+        let Some(selector) = Sel::lookup_setter(key) else { return };
+        let Some(signature) = object.class().method_signature(selector) else { return };
+        let subscribers = Arc::clone(&self.subscribers);
+        let notify = Imp::around(signature, move |message| {
+            let Ok(done) =
+                subscribers.around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));
+            done
+        });
+        // One step, so that two threads cannot both intercept and report each change twice.
+        self.setter.update(|setter| {
+            if setter.is_none() {
+                *setter = object.intercept(selector, notify).ok();
+            }
+        });
     }
 }
 
@@ -121,7 +134,8 @@ impl Subscription {
         order: u64,
         subscriber: Arc<dyn Subscriber>,
     ) -> Self {
-        let channel = Channel::find(object, key).unwrap_or_else(|| Channel::open(object, key));
+        let channel = Channel::open(object, key);
+        channel.watch_setter(object, key);
         channel.subscribers.0.update(|all| Arc::make_mut(all).insert(order, subscriber));
         Self { channel, order }
     }
@@ -161,7 +175,7 @@ impl Object {
         change: impl FnOnce() -> Result<(), E>,
     ) -> Result<(), E> {
         match Channel::find(self, key)
-            .filter(|channel| channel.setter.is_none() && is_automatic(self, key))
+            .filter(|channel| !channel.has_setter() && is_automatic(self, key))
         {
             Some(channel) => channel.subscribers.around(self, change),
             None => change(),

@@ -61,6 +61,17 @@ thread_local! {
     static LEASE: Lease = Lease::new();
 }
 
+// Unlike `get` and `set`, `try_with` is always inlined. It cannot fail, as `FREE` has no destructor.
+#[inline(always)]
+fn free() -> &'static [AtomicPtr<()>] {
+    FREE.try_with(Cell::get).unwrap_or_default()
+}
+
+#[inline(always)]
+fn set_free(slots: &'static [AtomicPtr<()>]) {
+    let _ = FREE.try_with(|free| free.set(slots));
+}
+
 /// A thread's hold on its slots.
 struct Lease(&'static Slots);
 
@@ -70,7 +81,7 @@ impl Lease {
         let mut shared = SHARED.lock();
         let slots = shared.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
         shared.in_use.push(slots);
-        FREE.replace(slots);
+        set_free(slots);
         Self(slots)
     }
 }
@@ -78,7 +89,8 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         // A process can exit from inside a read, and then the slots must stay in use.
-        if FREE.take().len() == SLOTS {
+        if free().len() == SLOTS {
+            set_free(&[]);
             let mut shared = SHARED.lock();
             shared.in_use.retain(|&slots| !ptr::eq(slots, self.0));
             shared.spare.push(self.0);
@@ -89,56 +101,48 @@ impl Drop for Lease {
 /// A cell that holds an `Arc<T>` or nothing.
 pub(crate) struct Protected<T>(AtomicPtr<T>, PhantomData<Option<Arc<T>>>);
 
-/// A borrowed value that a slot names. Those of one thread are dropped in reverse order, as locals
-/// are.
-pub(crate) struct Guard<'a, T> {
-    cell: &'a AtomicPtr<T>,
+/// Keeps one value alive. Those of one thread are dropped in reverse order, as locals are.
+// Not an enum, which would be moved in wide words and stall the processor.
+pub(crate) struct Pin<'a, T> {
     value: NonNull<T>,
-    /// The slots that were free before, of which this uses the first.
+    /// The cell that was read. With none, this owns a count of the value's `Arc`.
+    cell: Option<&'a AtomicPtr<T>>,
+    /// The slots that were free before, of which the first names the value.
     free: &'static [AtomicPtr<()>],
 }
 
-impl<T> Deref for Guard<'_, T> {
+impl<T> From<Arc<T>> for Pin<'_, T> {
+    #[inline]
+    fn from(value: Arc<T>) -> Self {
+        let value = NonNull::new(Arc::into_raw(value).cast_mut()).expect("an `Arc` is not null");
+        Self { value, cell: None, free: &[] }
+    }
+}
+
+impl<T> Deref for Pin<'_, T> {
     type Target = T;
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: rules 1 and 2.
+        // SAFETY: rules 1 and 2, or the count is ours.
         unsafe { self.value.as_ref() }
     }
 }
 
 /// Rule 3.
-impl<T> Drop for Guard<'_, T> {
+impl<T> Drop for Pin<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        if let [slot, ..] = self.free {
-            slot.store(ptr::null_mut(), Release);
-            FREE.replace(self.free);
-            barrier::light();
-            if self.cell.load(Relaxed) != self.value.as_ptr() {
-                scan_after_read(self.value.as_ptr().cast());
-            }
+        let (Some(cell), [slot, ..]) = (self.cell, self.free) else {
+            // SAFETY: the pointer is from `Arc::into_raw`, and its count is ours.
+            return drop(unsafe { Arc::from_raw(self.value.as_ptr()) });
+        };
+        slot.store(ptr::null_mut(), Release);
+        set_free(self.free);
+        barrier::light();
+        if cell.load(Relaxed) != self.value.as_ptr() {
+            scan_after_read(self.value.as_ptr().cast());
         }
-    }
-}
-
-/// Keeps one value alive, in either way. It is filled where it stands, since moving it would stall
-/// the processor.
-pub(crate) struct Pin<'a, T> {
-    guard: Option<Guard<'a, T>>,
-    owned: Option<Arc<T>>,
-}
-
-impl<T> Pin<'_, T> {
-    #[inline(always)]
-    pub(crate) fn new() -> Self {
-        Self { guard: None, owned: None }
-    }
-
-    /// Keeps a value that is in no cell.
-    pub(crate) fn hold(&mut self, value: Arc<T>) -> &T {
-        self.owned.insert(value)
     }
 }
 
@@ -149,28 +153,26 @@ impl<T: Send + Sync + 'static> Protected<T> {
 
     /// Borrows the current value by rule 1, unless that takes the lock.
     #[inline(always)]
-    pub(crate) fn try_read(&self) -> Option<Guard<'_, T>> {
+    pub(crate) fn try_read(&self) -> Option<Pin<'_, T>> {
         let value = NonNull::new(self.0.load(Acquire))?;
-        let free @ [slot, rest @ ..] = FREE.get() else { return None };
+        let free @ [slot, rest @ ..] = self::free() else { return None };
         slot.store(value.as_ptr().cast(), Release);
-        FREE.replace(rest);
-        let mut guard = Guard { cell: &self.0, value, free };
+        set_free(rest);
+        let mut pin = Pin { value, cell: Some(&self.0), free };
         barrier::light();
         // The address may have been freed and used again meanwhile, so use the new pointer.
-        guard.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
-        Some(guard)
+        pin.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
+        Some(pin)
     }
 
-    /// Borrows the current value. `pin` is this thread's newest.
+    /// Borrows the current value.
     #[inline(always)]
-    pub(crate) fn read<'a, 'p>(&'a self, pin: &'p mut Pin<'a, T>) -> Option<&'p T> {
-        if pin.guard.is_none()
-            && let Some(guard) = self.try_read()
-        {
-            return Some(pin.guard.insert(guard));
-        }
+    pub(crate) fn read(&self) -> Option<Pin<'_, T>> {
         NonNull::new(self.0.load(Acquire))?;
-        Some(pin.hold(self.get()?))
+        match self.try_read() {
+            None => self.get().map(Pin::from),
+            pin => pin,
+        }
     }
 
     /// Rule 5.
@@ -214,7 +216,7 @@ impl<T> Drop for Protected<T> {
 fn retire(mut values: Vec<Value>) {
     let mut shared = SHARED.lock();
     // A thread that takes slots later takes the lock first, and so sees that the values are gone.
-    let own = FREE.get().as_ptr_range().end;
+    let own = free().as_ptr_range().end;
     if shared.in_use.iter().any(|slots| slots.as_ptr_range().end != own) {
         drop(shared);
         if !barrier::heavy() {

@@ -17,7 +17,13 @@ impl<T> List<T> {
 
     #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        iter::successors(self.0.get(), |node| node.rest.0.get()).map(|node| &node.value)
+        // Looks at the next node only when asked for it, which `successors` would not.
+        let mut rest = self;
+        iter::from_fn(move || {
+            let node = rest.0.get()?;
+            rest = &node.rest;
+            Some(&node.value)
+        })
     }
 
     /// The first item that is `wanted`, after appending `value` if there is none.

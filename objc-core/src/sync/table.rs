@@ -12,6 +12,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::mem;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -141,9 +142,14 @@ impl<V: Word> Table<V> {
 
     #[inline(always)]
     fn read(bucket: &Bucket) -> Option<V> {
-        let raw = NonNull::new(bucket.value.load(Acquire))?;
-        // SAFETY: `Writer<V>` stores nothing but null and `V::into_raw`.
-        Some(unsafe { V::from_raw(raw) })
+        // SAFETY: an `Option<NonNull>` is a pointer; `NonNull::new` would be a call in debug builds.
+        // `Writer<V>` stores nothing but null and `V::into_raw`.
+        unsafe {
+            match mem::transmute::<*mut (), Option<NonNull<()>>>(bucket.value.load(Acquire)) {
+                Some(raw) => Some(V::from_raw(raw)),
+                None => None,
+            }
+        }
     }
 }
 
@@ -237,7 +243,7 @@ fn best_multiplier(keys: impl Iterator<Item = usize> + Clone, size: usize) -> us
         taken.fill(false);
         let collisions = (keys.clone())
             .map(|key| home(key, multiplier, (size - 1) * STRIDE) / STRIDE)
-            .filter(|&index| std::mem::replace(&mut taken[index], true))
+            .filter(|&index| mem::replace(&mut taken[index], true))
             .count();
         if collisions < fewest {
             (best, fewest) = (multiplier, collisions);

@@ -8,8 +8,8 @@ use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
 use crate::send::argument::{Argument, ArgumentList};
-use crate::send::error::{ArgumentError, SendError};
-use crate::send::invocation::{Invocation, InvocationTarget};
+use crate::send::error::SendError;
+use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 use crate::types::selector::Sel;
 
 /// A message to send later, any number of times, from any thread.

@@ -8,6 +8,7 @@
 //! | declaration | The constant that start-up registers and reflection shows. |
 
 use std::collections::HashSet;
+use std::mem;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
@@ -19,6 +20,7 @@ use super::method::Message;
 use crate::attrs::{self, FOR_CALLERS};
 use crate::lints::{self, Part};
 use crate::paths::{Core, generated, local, located};
+use crate::tokens::size;
 
 /// A body of up to this many tokens is offered for inlining into other crates.
 const SMALL_BODY: usize = 64;
@@ -100,11 +102,16 @@ fn with_plain_names(sig: &Signature) -> (Signature, Vec<TokenStream>) {
     (sig, names)
 }
 
-/// How many tokens there are, with those inside groups.
-pub(crate) fn size(tokens: TokenStream) -> usize {
-    let weight =
-        |token| if let TokenTree::Group(group) = token { 1 + size(group.stream()) } else { 1 };
-    tokens.into_iter().map(weight).sum()
+/// Whether `super(...)` stands anywhere in `tokens`.
+fn sends_to_super(tokens: TokenStream) -> bool {
+    let mut after_super = false;
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mem::take(&mut after_super) || sends_to_super(group.stream()),
+        other => {
+            after_super = matches!(other, TokenTree::Ident(word) if word == "super");
+            false
+        }
+    })
 }
 
 impl Message {
@@ -267,6 +274,11 @@ impl Message {
             markers.property.map(|_| quote!(PROPERTY)),
             markers.selector.as_ref().map(|_| quote!(CUSTOM_SELECTOR)),
             markers.optional.map(|_| quote!(OPTIONAL)),
+            markers
+                .class_method
+                .and(self.function.body.as_ref())
+                .filter(|body| sends_to_super(body.stream()))
+                .map(|_| quote!(SENDS_TO_SUPER)),
         ];
         let flags = flags.into_iter().flatten();
         quote!(#private::Declaration::new(#key, #code, #about, &[#(#names),*], 0 #(| #private::Declaration::#flags)*))

@@ -10,7 +10,8 @@ use super::syntax::{Function, Item};
 use crate::attrs;
 use crate::errors::Errors;
 use crate::selector::Selector;
-use crate::shape::{Shape, without_self};
+use crate::shape::Shape;
+use crate::tokens::without_self;
 
 pub(crate) const MARKERS: &[&str] = &[
     "class_method",

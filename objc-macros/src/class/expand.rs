@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::Class;
 use crate::paths::{Core, generated};
-use crate::shape::without_self;
+use crate::tokens::without_self;
 use crate::{attrs, lints};
 
 impl Class<'_> {

@@ -7,7 +7,7 @@ use syn::{Attribute, Field, ItemStruct, Meta, Visibility};
 
 use crate::errors::Errors;
 use crate::paths::{Core, generated, local};
-use crate::shape::argument_of;
+use crate::tokens::argument_of;
 use crate::{attrs, lints};
 
 const MARKER: &[&str] = &["property"];

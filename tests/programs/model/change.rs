@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Imp, Interception, Model, Object, Outcome, Side, Site};
+use super::{Imp, Interception, Model, Next, Object, Outcome, Side, Site};
 use crate::program::{Body, COMPILED, ClassRef, Scope, Selector, Step, wrap};
 
 impl Model {
@@ -151,7 +151,7 @@ impl Model {
     fn suits(&self, imp: &Imp, side: Side) -> bool {
         match *imp {
             Imp::Closure(_, None) => true,
-            Imp::Compiled(Side { meta: true, .. }, ..) => side.meta,
+            Imp::Compiled(Side { meta: true, .. }, _, Next::Nothing | Next::This(_)) => side.meta,
             Imp::Compiled(home, ..)
             | Imp::Closure(_, Some((home, _)))
             | Imp::Inherited(home, _) => self.inherits(side, home),

@@ -105,10 +105,6 @@ impl Model {
             Next::This(selector) if self.spend() => self.send(receiver, selector, argument + 1)?,
             Next::Super(selector) if self.spend() => {
                 let parent = self.parent(home).unwrap();
-                // An exchange can take a class method to any metaclass.
-                if !self.inherits(self.side_of(receiver), parent) {
-                    return Err("unrelated");
-                }
                 let argument = argument + 1;
                 self.look_up(parent, Message { receiver, selector, sent: selector, argument })?
             }

@@ -13,6 +13,8 @@
 //! 6. An isa's guards name a [`Declaration`] only while `codes` holds the declared body for the
 //!    declaration's key. A guard is cleared before that entry changes.
 
+mod refresh;
+
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
@@ -27,13 +29,13 @@ use crate::class::descriptor::Declaration;
 use crate::class::isa::{Isa, Mode, Responder};
 use crate::class::link::Body;
 use crate::class::methods::Slot;
-use crate::class::runtime::{self, Locked, Runtime};
+use crate::class::runtime::{self, Runtime};
 use crate::sync::gate::Passage;
 use crate::sync::hazard::{Pin, Protected, Retired};
 use crate::sync::table::Writer;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature};
+use crate::types::signature::Key;
 
 /// What an isa does with a key that has no plain code.
 // A cache line each, so that changing one does not slow the readers of another.
@@ -46,14 +48,10 @@ pub(crate) struct Route {
 }
 
 /// Something to call with a key's signature.
-#[derive(Clone, Copy)]
-pub(super) enum Callee<'p> {
+pub(super) enum Callee {
     Native(Code),
-    Chain(&'p Chain),
+    Chain(Pin<'static, Chain>),
 }
-
-/// Keeps a [`Callee`]'s chain alive.
-pub(super) type ChainPin = Pin<'static, Chain>;
 
 /// The writing side of one isa's caches.
 pub(crate) struct Caches {
@@ -113,24 +111,6 @@ impl Caches {
         let tables = Tables { isa, codes, routes, responders: Writer::new(&isa.responders) };
         Self { tables, used: HashMap::default() }
     }
-
-    /// Rewrites the keys' entries for `selector`, and sets or empties its responder if asked to.
-    #[inline]
-    fn rewrite(
-        &mut self,
-        selector: Sel,
-        answer: &Answer,
-        responder: Option<Option<Responder>>,
-        retired: &mut Retired,
-    ) {
-        let Some(used) = self.used.get(&selector) else { return };
-        for &cached in &used.keys {
-            self.tables.publish(cached, selector, answer.for_key(cached.key), retired);
-        }
-        if let Some(responder) = responder {
-            self.tables.responders.set(selector.address(), responder);
-        }
-    }
 }
 
 impl Tables {
@@ -167,32 +147,27 @@ impl Tables {
 impl Isa {
     /// What to call for `key`, if the caches know.
     #[inline(always)]
-    pub(super) fn cached<'p>(
-        &self,
-        key: &'static Key,
-        pin: &'p mut ChainPin,
-    ) -> Option<Callee<'p>> {
+    pub(super) fn cached(&self, key: &'static Key) -> Option<Callee> {
         match self.codes.get(key.address()) {
             Some(code) => Some(Callee::Native(code)),
-            None => self.routes.get(key.address())?.chain.read(pin).map(Callee::Chain),
+            None => self.routes.get(key.address())?.chain.read().map(Callee::Chain),
         }
     }
 
     /// What to call for `key`, by the method tables. `class` is this isa's, and `passage` comes
     /// from initializing it.
     #[cold]
-    pub(super) fn fill<'p>(
+    pub(super) fn fill(
         &'static self,
         class: Class,
         passage: Passage,
         key: &'static Key,
         selector: Sel,
-        pin: &'p mut ChainPin,
-    ) -> Option<Callee<'p>> {
+    ) -> Option<Callee> {
         let mut runtime = runtime::lock();
         let at = runtime.caches(class, self.mode);
         let watched = runtime[class].caches[at].used.get(&selector).and_then(|used| used.watched);
-        let answer = runtime.answer(class, selector, watched);
+        let answer = runtime.answer(class, selector, watched, runtime.find(class, selector));
         let answer = answer.for_key(key);
         let known =
             self.codes.get(key.address()).is_some() || self.routes.get(key.address()).is_some();
@@ -209,7 +184,7 @@ impl Isa {
         match answer {
             Answer::Missing => None,
             Answer::Native(_, code) => Some(Callee::Native(*code)),
-            Answer::Chain(_, chain) => Some(Callee::Chain(pin.hold(Arc::clone(chain)))),
+            Answer::Chain(_, chain) => Some(Callee::Chain(Pin::from(Arc::clone(chain)))),
         }
     }
 
@@ -246,105 +221,29 @@ impl Runtime {
         })
     }
 
-    #[inline]
-    fn answer(&self, class: Class, selector: Sel, watched: Option<&'static Key>) -> Answer {
+    /// `watched` is as in [`Used`], and `found` is what [`find`](Self::find) gives.
+    #[inline(always)]
+    fn answer(
+        &self,
+        class: Class,
+        selector: Sel,
+        watched: Option<&'static Key>,
+        found: Option<(Class, &Slot)>,
+    ) -> Answer {
         if let Some(latest) = watched {
             let key = self.slots(class, selector).next().map_or(latest, |(_, slot)| slot.key);
             return Answer::Chain(key, Arc::new(Chain::watching(selector, key.signature)));
         }
-        match self.find(class, selector) {
-            None => Answer::Missing,
-            Some((owner, slot)) => {
-                match (slot.body.as_ref().map(|imp| &imp.link.body), &slot.interceptors[..]) {
-                    (Some(&Body::Native(code)), []) => Answer::Native(slot.key, code),
-                    _ => Chain::new(owner, selector, slot)
-                        .map_or(Answer::Missing, |chain| Answer::Chain(slot.key, Arc::new(chain))),
-                }
-            }
+        let Some((owner, slot)) = found else { return Answer::Missing };
+        match (slot.body.as_ref().map(|imp| &imp.link.body), &slot.interceptors[..]) {
+            (Some(&Body::Native(code)), []) => Answer::Native(slot.key, code),
+            _ => Chain::new(owner, selector, slot)
+                .map_or(Answer::Missing, |chain| Answer::Chain(slot.key, Arc::new(chain))),
         }
     }
 
     fn responder(&self, class: Class, selector: Sel) -> Responder {
         let value = self.find(class, selector).map(|(_, slot)| slot.key);
         Responder { value, flag: value.is_some() && !self.is_public(class, selector) }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Pass {
-    /// The first half of rule 5.
-    Empty,
-    Rewrite,
-    /// As `Rewrite`, where the method was there before and so the responders still hold.
-    Body,
-}
-
-impl Locked {
-    /// Brings every cache up to date with a change to `class`'s own slot for `selector`.
-    #[inline]
-    pub(crate) fn refresh(&mut self, class: Class, selector: Sel) {
-        self.visit(class, selector, Pass::Rewrite);
-    }
-
-    /// As [`refresh`](Self::refresh), where one body has taken the place of another.
-    #[inline]
-    pub(crate) fn refresh_body(&mut self, class: Class, selector: Sel) {
-        self.visit(class, selector, Pass::Body);
-    }
-
-    /// As [`refresh`](Self::refresh), so that no thread sees one change without the others.
-    pub(crate) fn refresh_together(&mut self, changed: &[(Class, Sel)]) {
-        for pass in [Pass::Empty, Pass::Rewrite] {
-            changed.iter().for_each(|&(class, selector)| self.visit(class, selector, pass));
-        }
-    }
-
-    /// The isa for objects of `class` that have interceptions of their own for these messages.
-    pub(crate) fn watch(
-        &mut self,
-        class: Class,
-        messages: &[(Sel, &'static Signature)],
-    ) -> &'static Isa {
-        let at = self.caches(class, Mode::Watched);
-        for &(selector, signature) in messages {
-            let used = self[class].caches[at].used.entry(selector).or_default();
-            if used.watched.is_none_or(|key| key.signature != signature) {
-                used.watched = Some(selector.key(signature));
-                self.rewrite(class, at, selector, Pass::Rewrite);
-            }
-        }
-        self[class].caches[at].tables.isa
-    }
-
-    /// Rewrites the entries of `top` and of the subclasses that inherit `selector` from it.
-    #[inline]
-    fn visit(&mut self, top: Class, selector: Sel, pass: Pass) {
-        let (mut next, mut pending) = (Some(top), Vec::new());
-        while let Some(class) = next {
-            for at in 0..self[class].caches.len() {
-                self.rewrite(class, at, selector, pass);
-            }
-            for &subclass in &self[class].subclasses {
-                if !self[subclass].methods.get(&selector).is_some_and(Slot::answers) {
-                    pending.push(subclass);
-                }
-            }
-            next = pending.pop();
-        }
-    }
-
-    #[inline]
-    fn rewrite(&mut self, class: Class, at: usize, selector: Sel, pass: Pass) {
-        let (runtime, retired) = self.split();
-        let Some(used) = runtime[class].caches[at].used.get(&selector) else { return };
-        let (answer, responder) = match pass {
-            Pass::Body => (runtime.answer(class, selector, used.watched), None),
-            Pass::Empty => (Answer::Missing, used.asked.then_some(None)),
-            Pass::Rewrite => (
-                runtime.answer(class, selector, used.watched),
-                used.asked.then(|| Some(runtime.responder(class, selector))),
-            ),
-        };
-        runtime[class].caches[at].rewrite(selector, &answer, responder, retired);
     }
 }

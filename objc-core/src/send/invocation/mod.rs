@@ -1,23 +1,24 @@
 //! [`Invocation`]: a message as a value.
 
-use std::any::type_name;
+mod error;
+mod target;
+
 use std::fmt;
 use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
+pub use self::error::ArgumentError;
+use self::error::{unreadable, wrong_type};
+pub use self::target::InvocationTarget;
 use super::argument::{Argument, ArgumentList};
-use super::error::{ArgumentError, Cause, SendError};
+use super::error::{Cause, SendError};
 use super::fast::Target;
 use super::request::Request;
-use crate::class::Class;
 use crate::object::header::Object;
-use crate::object::id::Id;
-use crate::object::traits::ObjectType;
-use crate::object::weak::Weak;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
-use crate::types::ty::{Type, without_paths};
+use crate::types::ty::Type;
 
 /// A message that can be read, changed and sent: a target, a selector, arguments and a result.
 ///
@@ -48,67 +49,6 @@ pub struct Invocation<'a> {
     key: Option<&'static Key>,
     /// Invariant, so that a handler cannot swap this for one that outlives its arguments.
     borrows: PhantomData<fn(&'a ()) -> &'a ()>,
-}
-
-/// Whom an invocation goes to. Converts from `&T`, `Id<T>`, `Weak<T>`, `Class` and `Option`s.
-#[derive(Clone, Debug, Default)]
-pub enum InvocationTarget<'a> {
-    /// Nobody.
-    #[default]
-    Nil,
-    /// An object that something else keeps alive.
-    Borrowed(&'a Object),
-    /// An object that the invocation keeps alive.
-    Strong(Id<Object>),
-    /// An object that becomes nil when it dies.
-    Weak(Weak<Object>),
-}
-
-impl InvocationTarget<'_> {
-    /// Lends the object to `visit`, unless it is nil.
-    #[inline]
-    pub(crate) fn with<R>(&self, visit: impl FnOnce(&Object) -> R) -> Option<R> {
-        let upgraded;
-        Some(visit(match self {
-            Self::Nil => return None,
-            Self::Borrowed(object) => object,
-            Self::Strong(object) => object,
-            Self::Weak(object) => {
-                upgraded = object.upgrade()?;
-                &upgraded
-            }
-        }))
-    }
-}
-
-impl<'a, T: ObjectType + ?Sized> From<&'a T> for InvocationTarget<'a> {
-    fn from(object: &'a T) -> Self {
-        Self::Borrowed(object.as_object())
-    }
-}
-
-impl From<Class> for InvocationTarget<'_> {
-    fn from(class: Class) -> Self {
-        Self::Borrowed(class.into())
-    }
-}
-
-impl<T: ?Sized> From<Id<T>> for InvocationTarget<'_> {
-    fn from(object: Id<T>) -> Self {
-        Self::Strong(Id::object(&object).to_id())
-    }
-}
-
-impl<T: ?Sized> From<Weak<T>> for InvocationTarget<'_> {
-    fn from(object: Weak<T>) -> Self {
-        object.upgrade().map_or(Self::Nil, |object| Self::Weak(Id::object(&object).to_weak()))
-    }
-}
-
-impl<T: Into<Self>> From<Option<T>> for InvocationTarget<'_> {
-    fn from(object: Option<T>) -> Self {
-        object.map_or(Self::Nil, Into::into)
-    }
 }
 
 impl<'a> Invocation<'a> {
@@ -381,15 +321,6 @@ impl<'a> Invocation<'a> {
         Target::of(receiver).does_not_recognize(self.selector);
         self.fail(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized));
     }
-}
-
-#[cold]
-fn unreadable<T: ?Sized>(argument: &Argument<'_>) -> ArgumentError {
-    if argument.is_available() { wrong_type::<T>(argument.ty()) } else { ArgumentError::Consumed }
-}
-
-fn wrong_type<T: ?Sized>(found: &'static Type) -> ArgumentError {
-    ArgumentError::WrongType { wanted: without_paths(type_name::<T>()), found }
 }
 
 impl fmt::Debug for Invocation<'_> {
