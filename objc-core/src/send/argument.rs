@@ -96,6 +96,19 @@ impl<'f> Unsent<'f> {
     pub(super) fn pass(self) -> Frame<'f> {
         ManuallyDrop::new(self).1
     }
+
+    #[inline(always)]
+    pub(super) fn result(&self) -> *mut u8 {
+        self.1.result
+    }
+
+    /// # Safety
+    /// The frame outlasts `list`.
+    #[inline(always)]
+    pub(super) unsafe fn add_to(self, list: &mut ArgumentList<'_>) {
+        // SAFETY: as `new` and the caller promised.
+        unsafe { list.adopt(self.0, self.pass()) }
+    }
 }
 
 impl Drop for Unsent<'_> {

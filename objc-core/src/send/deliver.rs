@@ -136,7 +136,7 @@ unsafe fn deliver_by_search(
                 .get(key.address())
                 .into_iter()
                 .for_each(|route| route.plan(key, method)),
-            None => {}
+            None => return Request::hand_over(search.here(), selector, key, unsent),
         }
         Request::unpack(selector, key.signature, unsent.pass(), |request| {
             (request.sent, request.key) = (sent.unwrap_or(selector), Some(key));

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
 use super::adapt::{check_object, could_become};
-use super::argument::{Argument, ArgumentList, handle_bits};
+use super::argument::{Argument, ArgumentList, Unsent, handle_bits};
 use super::cache::Callee;
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -79,6 +79,26 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
         Ok(())
     }
 
+    /// Hands the message in a frame to the receiver's `forward_invocation`.
+    ///
+    /// # Safety
+    /// The frame has the types of `key`, whose result does not borrow.
+    #[inline]
+    pub(super) unsafe fn hand_over(
+        target: Target<'_>,
+        selector: Sel,
+        key: &'static Key,
+        unsent: Unsent<'_>,
+    ) -> Result<(), SendError> {
+        // SAFETY: the frame has room for the result.
+        let mut result = unsafe { Argument::vacant_at(key.signature.result(), unsent.result()) };
+        let mut request = Request::new(selector, &mut [], &mut result);
+        (request.wanted, request.key) = (Some(key.signature.result()), Some(key));
+        request.hand_to_handler(target, Some(unsent))?;
+        result.give_away();
+        Ok(())
+    }
+
     /// A full send: the method, else the resolver, else forwarding.
     #[inline]
     pub(super) fn dispatch(&mut self, target: Target<'t>) -> Result<(), SendError> {
@@ -133,7 +153,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     ) -> Result<(), SendError> {
         loop {
             let target = search.here();
-            let Some(key) = method else { return self.hand_to_handler(target) };
+            let Some(key) = method else { return self.hand_to_handler(target, None) };
             self.may_borrow &= !search.has_forwarded();
             let (selector, sent) = (self.selector, Some(self.sent));
             if search.has_forwarded()
@@ -232,8 +252,13 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     }
 
     /// Hands the request, whose wanted type does not borrow, to the receiver's `forward_invocation`.
+    /// Arguments that are still in a frame go there straight from `unsent`.
     #[inline(never)]
-    fn hand_to_handler(&mut self, target: Target<'_>) -> Result<(), SendError> {
+    fn hand_to_handler(
+        &mut self,
+        target: Target<'_>,
+        unsent: Option<Unsent<'_>>,
+    ) -> Result<(), SendError> {
         let Request { selector, wanted, key, .. } = *self;
         let fail = |cause| SendError::new(target, selector, cause);
         let _nested = Nested::enter().ok_or_else(|| fail(Cause::TooManyHops))?;
@@ -247,7 +272,12 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
         let mut invocation = Invocation::forwarded(target.receiver, selector, room, wanted, key);
         // SAFETY: the invocation does not outlive this call, and until its handler returns the arguments
         // are left alone.
-        unsafe { invocation.arguments.take_over(self.arguments) };
+        unsafe {
+            match unsent {
+                Some(unsent) => unsent.add_to(&mut invocation.arguments),
+                None => invocation.arguments.take_over(self.arguments),
+            }
+        }
         Target::of(target.receiver).forward_invocation(&mut invocation);
 
         for (ours, theirs) in self.arguments.iter_mut().zip(&mut invocation.arguments.0) {

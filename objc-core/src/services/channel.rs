@@ -9,8 +9,6 @@ use std::convert::Infallible;
 use std::ptr;
 use std::sync::{self, Arc};
 
-use smallvec::SmallVec;
-
 use crate::{
     AttachmentKey, Class, Imp, Interception, Ivar, Object, Sel, objc_methods, try_msg_send,
 };
@@ -34,6 +32,9 @@ impl Drop for Reading {
 pub(super) trait Subscriber: Send + Sync {
     /// Called before a key of `source` changes. The result is called after it.
     fn will_change<'a>(&'a self, source: &'a Object) -> Option<Box<dyn FnOnce() + 'a>>;
+
+    /// The same two steps with no allocation, around a `change` that says whether it took place.
+    fn around(&self, source: &Object, change: &mut dyn FnMut() -> bool);
 }
 
 /// By the order in which they were added. A notice in progress keeps the map that it began with.
@@ -49,13 +50,24 @@ impl Subscribers {
             return change();
         }
         let subscribers = self.0.get();
-        let mut pending = SmallVec::<[_; 4]>::new();
-        for subscriber in subscribers.values() {
-            pending.push(subscriber.will_change(source));
+        let mut subscribers = subscribers.values();
+        let first = subscribers.next();
+        let mut pending = Vec::new();
+        for subscriber in subscribers {
+            pending.extend(subscriber.will_change(source));
         }
-        drop(reading);
-        let result = change()?;
-        pending.iter_mut().filter_map(Option::take).for_each(|did_change| did_change());
+        let (mut step, mut outcome) = (Some((reading, change)), None);
+        let mut change = || {
+            let Some((reading, change)) = step.take() else { return false };
+            drop(reading);
+            outcome.insert(change()).is_ok()
+        };
+        match first {
+            Some(first) => first.around(source, &mut change),
+            None => _ = change(),
+        }
+        let result = outcome.expect("a subscriber runs the change")?;
+        pending.into_iter().for_each(|did_change| did_change());
         Ok(result)
     }
 }

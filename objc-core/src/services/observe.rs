@@ -69,16 +69,18 @@ struct Observer<R, F> {
     notify: F,
 }
 
-impl<T: 'static, R, F> Subscriber for Observer<R, F>
+impl<T: 'static, R, F> Observer<R, F>
 where
     R: Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static,
     F: Fn(Change<'_, T>) + Send + Sync + 'static,
 {
-    fn will_change<'a>(&'a self, source: &'a Object) -> Option<Box<dyn FnOnce() + 'a>> {
+    /// Reads the old value, and returns what to do after the change.
+    #[inline]
+    fn begin<'a>(&'a self, source: &'a Object) -> Option<impl FnOnce() + 'a> {
         let is_own = self.state.object.points_to(source);
         let other = if is_own { None } else { Some(self.state.object.upgrade()?) };
         let old = (self.read)(other.as_deref().unwrap_or(source)).ok();
-        Some(Box::new(move || {
+        Some(move || {
             let object = other.as_deref().unwrap_or(source);
             if self.state.wanders.load(Relaxed)
                 && let Some(sources) = self.sources.upgrade()
@@ -90,7 +92,26 @@ where
             {
                 (self.notify)(Change { object, path: &self.state.path, old, new });
             }
-        }))
+        })
+    }
+}
+
+impl<T: 'static, R, F> Subscriber for Observer<R, F>
+where
+    R: Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static,
+    F: Fn(Change<'_, T>) + Send + Sync + 'static,
+{
+    fn will_change<'a>(&'a self, source: &'a Object) -> Option<Box<dyn FnOnce() + 'a>> {
+        Some(Box::new(self.begin(source)?))
+    }
+
+    fn around(&self, source: &Object, change: &mut dyn FnMut() -> bool) {
+        let did_change = self.begin(source);
+        if change()
+            && let Some(did_change) = did_change
+        {
+            did_change();
+        }
     }
 }
 
