@@ -200,7 +200,7 @@ impl<'a> Argument<'a> {
 
     /// Room for a value.
     #[inline]
-    pub(super) fn vacant(ty: &'static Type) -> Self {
+    pub(crate) fn vacant(ty: &'static Type) -> Self {
         let layout = ty.layout;
         if layout.size() <= size_of::<Words<3>>() && layout.align() <= align_of::<Words<3>>() {
             Self::with(ty, Place::Inline(Words::uninit()), State::Vacant)
@@ -290,7 +290,7 @@ impl<'a> Argument<'a> {
 
     /// Replaces the value, in the same place if it has the same type.
     #[inline]
-    pub(super) fn put<T: 'static>(&mut self, value: T) {
+    pub(crate) fn put<T: 'static>(&mut self, value: T) {
         self.make_room(Type::of::<T>());
         // SAFETY: this is vacant room for a `T`.
         unsafe { self.fill(value) }

@@ -53,16 +53,25 @@ impl Carrier {
 pub struct Natural {
     /// Returns the value itself, which the caller can then pass on without moving it.
     pub(super) read: fn(&Argument<'_>) -> Value,
-    /// The flag asks for a reference.
-    pub(super) write: for<'v> fn(&'v Value, bool) -> Option<Argument<'v>>,
+    /// The flag asks for a reference. The argument is written in place, as moving it would stall.
+    pub(super) write: for<'v> fn(&'v Value, bool, &mut Argument<'v>) -> Option<()>,
     /// For `Option<T>`, the type `T`.
     pub(super) inner: Option<&'static Type>,
 }
 
-/// `value` as an argument of the type `T`, or of the type `&T`.
+/// Makes `value` an argument of the type `T`, or of the type `&T`.
 #[inline]
-pub(super) fn argument<T: 'static>(value: T, by_reference: bool) -> Argument<'static> {
-    if by_reference { Argument::lent::<T>(value) } else { Argument::new(value) }
+pub(super) fn write<T: 'static>(
+    value: Option<T>,
+    by_reference: bool,
+    argument: &mut Argument<'_>,
+) -> Option<()> {
+    if by_reference {
+        *argument = Argument::lent::<T>(value?)
+    } else {
+        argument.put(value?)
+    }
+    Some(())
 }
 
 /// Proof that the type with this id is `Copy`.
@@ -196,9 +205,9 @@ const fn optional<T: Clone + Send + Sync + 'static>() -> Natural {
                 it.clone().map_or(Value::Nil, Value::new)
             })
         },
-        write: |value, by_reference| {
-            let value = if value.is_nil() { None } else { Some(value.to::<T>().ok()?) };
-            Some(argument(value, by_reference))
+        write: |value, by_reference, argument| {
+            let value = if value.is_nil() { Some(None) } else { value.to::<T>().ok().map(Some) };
+            write(value, by_reference, argument)
         },
         inner: Some(Type::of::<T>()),
     }

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::abilities::{Abilities, Carrier, Natural, argument};
+use super::abilities::{Abilities, Carrier, Natural, write};
 use super::{Opaque, Value};
 use crate::__abilities;
 use crate::class::Class;
@@ -18,7 +18,7 @@ trait Scalar: Clone + Into<Value> + 'static {
 const fn scalar<T: Scalar>() -> Option<Natural> {
     Some(Natural {
         read: |argument| argument.read_with(argument.get::<T>(), |it| it.clone().into()),
-        write: |value, by_reference| Some(argument(T::from_value(value)?, by_reference)),
+        write: |value, by_reference, argument| write(T::from_value(value), by_reference, argument),
         inner: None,
     })
 }
@@ -118,14 +118,15 @@ fn text(value: &Value) -> Option<&str> {
 
 const STR: Natural = Natural {
     read: |argument| argument.read_with(argument.get::<str>(), Value::from),
-    write: |value, _| text(value).map(Argument::borrowed),
+    write: |value, _, argument| text(value).map(|text| *argument = Argument::borrowed(text)),
     inner: None,
 };
 
 const MAYBE_STR: Natural = Natural {
     read: |argument| argument.read_with(argument.get_optional::<str>(), Value::from),
-    write: |value, _| {
-        Some(Argument::optional(if value.is_nil() { None } else { Some(text(value)?) }))
+    write: |value, _, argument| {
+        *argument = Argument::optional(if value.is_nil() { None } else { Some(text(value)?) });
+        Some(())
     },
     inner: Some(Type::reference::<str>()),
 };
@@ -141,7 +142,7 @@ static OTHERS: &[Abilities] = &[
     __abilities!(Protocol),
     __abilities!(str, Some(STR)),
     // Text can be read from a `&'static str`, but never lent as one.
-    __abilities!(&'static str, Some(Natural { write: |_, _| None, ..STR })),
+    __abilities!(&'static str, Some(Natural { write: |_, _, _| None, ..STR })),
     Abilities {
         ids: [TypeId::of::<fn(Option<&str>)>(); 2],
         copy: None,

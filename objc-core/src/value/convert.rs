@@ -143,18 +143,36 @@ impl Value {
     /// If it is of another kind, or a number that the type cannot hold exactly.
     #[inline]
     pub fn to_argument(&self, wanted: &'static Type) -> Result<Argument<'_>, ValueError> {
-        let natural = || {
-            let (abilities, by_reference) = wanted.abilities_by_form()?;
-            (abilities.natural?.write)(self, by_reference)
-        };
-        let special = || match self {
+        let mut argument = Argument::vacant(wanted);
+        self.write(wanted, &mut argument)?;
+        Ok(argument)
+    }
+
+    /// Fills `argument`, which is vacant.
+    #[inline]
+    pub(super) fn write<'v>(
+        &'v self,
+        wanted: &'static Type,
+        argument: &mut Argument<'v>,
+    ) -> Result<(), ValueError> {
+        let special = match self {
             Self::Nil => Argument::checked_handle(wanted, None),
             Self::Object(object) => Argument::checked_handle(wanted, Some(object)),
-            Self::Other(opaque) => (wanted.carrier()?.lend)(opaque),
+            Self::Other(opaque) => wanted.carrier().and_then(|carrier| (carrier.lend)(opaque)),
             _ => None,
         };
-        let argument = special().or_else(natural).filter(|argument| argument.ty() == wanted);
-        argument.ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
+        let written = match special {
+            Some(special) => {
+                *argument = special;
+                Some(())
+            }
+            None => wanted.abilities_by_form().and_then(|(abilities, by_reference)| {
+                (abilities.natural.as_ref()?.write)(self, by_reference, argument)
+            }),
+        };
+        written
+            .filter(|()| argument.ty() == wanted)
+            .ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
     }
 }
 

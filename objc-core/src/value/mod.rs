@@ -6,7 +6,7 @@ pub(crate) mod builtin;
 pub(crate) mod convert;
 pub(crate) mod kept;
 
-use std::any::{Any, type_name};
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
-use crate::types::ty::{Type, without_paths};
+use crate::types::ty::Type;
 
 /// An argument, result or property of any type.
 ///
@@ -115,9 +115,9 @@ impl Value {
         {
             return Ok(value.clone());
         }
-        let converted = self.to_argument(Type::of::<T>())?.take();
-        Ok(converted
-            .unwrap_or_else(|| unreachable!("converted to `{}`", without_paths(type_name::<T>()))))
+        let mut argument = Argument::vacant(Type::of::<T>());
+        self.write(Type::of::<T>(), &mut argument)?;
+        Ok(argument.take().expect("the argument has just been written"))
     }
 
     /// Whether this is [`Value::Nil`].
