@@ -33,8 +33,6 @@ mod sync {
     pub mod gate;
     pub mod hazard;
     pub mod table;
-
-    fn cold() {}
 }
 
 mod caches;

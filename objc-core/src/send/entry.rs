@@ -81,9 +81,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[track_caller]
     pub fn send_if_answered(self, arguments: A) -> Option<R> {
         let (target, key) = (Target::of(self.receiver), self.key);
-        // Asks by message, so that a proxy can answer for its target.
-        let answered = target.isa.codes.get(key.address()).is_some()
-            || self.receiver.responds_to(target.learn(key));
+        let answered = target.probe(key).is_some() || target.answers(key);
         if answered { Some(self.send(arguments)) } else { None }
     }
 

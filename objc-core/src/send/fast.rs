@@ -8,7 +8,6 @@ use crate::class::isa::{DETACHED, Isa};
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::traits::{ObjcClass, ObjectType, Subclass};
-use crate::sync::cold;
 use crate::types::abi::{Arguments, Code, Frame};
 use crate::types::signature::Key;
 
@@ -125,10 +124,7 @@ impl<'a> Target<'a> {
         unsafe {
             match self.probe(key) {
                 Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
-                None => {
-                    cold();
-                    missed::<E, A, R>(self.receiver, arguments, self.isa, key)
-                }
+                None => missed::<E, A, R>(self.receiver, arguments, self.isa, key),
             }
         }
     }
@@ -138,6 +134,7 @@ impl<'a> Target<'a> {
 ///
 /// # Safety
 /// As for [`Target::send`] and [`Target::starting_at`].
+#[cold]
 #[inline(never)]
 #[track_caller]
 unsafe fn missed<E: OnError<R>, A: Arguments, R>(

@@ -51,6 +51,11 @@ impl Target<'_> {
         Ok(self.isa.fill(class, passage, key, selector))
     }
 
+    /// Whether `key` would be answered. It asks by message, so that a proxy can speak for its target.
+    pub(super) fn answers(self, key: &'static Key) -> bool {
+        self.isa.codes.get(key.address()).is_some() || self.receiver.responds_to(self.learn(key))
+    }
+
     /// The selector of `key`, which has no cached code. Looks the key up if this isa never has, so
     /// that the next send finds its code or its route.
     #[inline]

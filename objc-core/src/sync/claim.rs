@@ -11,7 +11,6 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::cold;
 use super::primitives::{AtomicUsize, Mutex, PATIENCE, pause, thread_token};
 
 const MARK: usize = 1;
@@ -126,3 +125,8 @@ impl Drop for Held<'_> {
         self.0.owner.store(0, Release);
     }
 }
+
+/// Marks the path that calls it as unlikely, and compiles to nothing.
+#[cold]
+#[inline(always)]
+fn cold() {}

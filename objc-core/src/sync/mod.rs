@@ -11,11 +11,6 @@ mod primitives;
 pub(crate) mod static_ref;
 pub(crate) mod table;
 
-/// Marks the path that calls it as unlikely, and compiles to nothing.
-#[cold]
-#[inline(always)]
-pub(crate) fn cold() {}
-
 #[cfg(test)]
 mod tests {
     use std::panic::catch_unwind;

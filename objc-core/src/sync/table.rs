@@ -64,9 +64,10 @@ impl<T: Sync> Word for Flagged<T> {
 
     #[inline(always)]
     unsafe fn from_raw(raw: NonNull<()>) -> Self {
-        let value = raw.as_ptr().map_addr(|address| address & !0b11).cast::<T>();
+        let (address, value) = (raw.addr().get(), raw.as_ptr().map_addr(|it| it & !0b11));
         // SAFETY: without its two bits, this is what `into_raw` was given.
-        Self { value: unsafe { value.as_ref() }, flag: raw.addr().get() & 1 != 0 }
+        let value = if address > 0b11 { Some(unsafe { &*value.cast::<T>() }) } else { None };
+        Self { value, flag: address & 1 != 0 }
     }
 }
 
