@@ -30,13 +30,6 @@ impl Core {
     pub(crate) fn private(&self) -> &TokenStream {
         &self.private
     }
-
-    /// An import of the hidden module, and the shorter paths that it allows. Each segment of a path
-    /// costs compile time, and a block repeats these for every method.
-    pub(crate) fn imported(&self) -> (TokenStream, Self) {
-        let Self { root, private } = self;
-        (quote!(use #private as __objc;), Self { root: root.clone(), private: quote!(__objc) })
-    }
 }
 
 /// For a function-like macro: the `$crate` that its wrapper puts first.

@@ -112,3 +112,15 @@ fn a_setter_is_found_by_its_key_once_it_is_known() {
     let setter = Sel::new("set_tint:");
     assert_eq!(Sel::lookup_setter("tint"), Some(setter));
 }
+
+#[test]
+fn a_setter_is_found_by_its_key_as_soon_as_any_thread_has_its_selector() {
+    let keys: Vec<_> = (0..5_000).map(|number| format!("raced{number}")).collect();
+    let intern_all = || {
+        for key in &keys {
+            let setter = Sel::new(&format!("set_{key}:"));
+            assert_eq!(Sel::lookup_setter(key), Some(setter));
+        }
+    };
+    thread::scope(|scope| _ = [(); 2].map(|()| scope.spawn(intern_all)));
+}

@@ -13,10 +13,6 @@ impl Dog {
     pub fn number(&self) -> usize {
         8
     }
-
-    pub fn byte(&self) -> &'static u8 {
-        &1
-    }
 }
 
 type Handle = Box<dyn Fn(&mut Invocation<'_>) + Send + Sync>;

@@ -119,3 +119,71 @@ fn an_attachment_that_attaches_itself_while_it_is_made_keeps_the_first_value() {
     });
     assert_eq!([outer, inner.unwrap()], ["inner"; 2]);
 }
+
+/// Hands out tokens, and holds whatever it is given.
+#[objc_class]
+struct Mint {
+    base: Object,
+    drops: DropCounter,
+    held: Option<OnDrop<fn()>>,
+}
+
+#[objc_methods]
+impl Mint {
+    fn token(&self) -> DropToken {
+        self.drops.token()
+    }
+}
+
+#[test]
+fn a_forwarded_result_is_dropped_if_its_target_panics_as_it_dies() {
+    #[objc_class]
+    struct Front {
+        base: Object,
+        drops: DropCounter,
+    }
+
+    impl Forward for Front {
+        fn forwarding_target(&self, _: Sel) -> Option<Id<Object>> {
+            let (drops, held) = (self.drops.clone(), Some(OnDrop((|| panic!("bomb")) as fn())));
+            Some(Id::upcast(Id::new(Mint { base: Object::new(), drops, held })))
+        }
+    }
+
+    let front = Id::new(Front { base: Object::new(), drops: DropCounter::new() });
+    // The first send fills the caches, and the second uses them.
+    for sends in 1..=2 {
+        assert_eq!(panic_of(|| drop(msg_send![front, token => DropToken])).message, "bomb");
+        assert_eq!(front.drops.count(), sends);
+    }
+}
+
+#[test]
+fn a_result_is_dropped_if_the_captures_of_a_removed_closure_panic_after_its_last_call() {
+    let sends: [fn(&Mint); 3] = [
+        |mint| drop(mint.token()),
+        |mint| drop(mint.perform_with(sel!(token), &mut [])),
+        |mint| drop(Invocation::new(sel!(token)).invoke_with_target(mint)),
+    ];
+    let class = ClassBuilder::new("OneShot", Class::of::<Mint>()).unwrap().register().unwrap();
+    for (send, is_own) in sends.into_iter().flat_map(|send| [(send, false), (send, true)]) {
+        let mint = Mint { base: Object::new(), drops: DropCounter::new(), held: None };
+        let mint = class.instantiate_with(mint).unwrap();
+        let guard = Arc::new(Ivar::new(None::<Interception>));
+        let (own_guard, bomb) = (Arc::clone(&guard), OnDrop(|| panic!("bomb")));
+        let once = imp!(|_: &Mint| -> DropToken {
+            let _captured = &bomb;
+            drop(own_guard.take());
+            original!()
+        });
+        let added = if is_own {
+            mint.intercept(sel!(token), once)
+        } else {
+            class.intercept(sel!(token), once)
+        };
+        guard.set(added.ok());
+
+        assert_eq!(panic_of(|| send(&mint)).message, "bomb");
+        assert_eq!(mint.drops.count(), 1);
+    }
+}

@@ -187,13 +187,13 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
         return defer(object);
     }
     let mut unwinding = Unwinding::default();
-    NESTING.replace(outer + 1);
+    NESTING.set(outer + 1);
     // SAFETY: as the caller promised.
     unsafe { take_down(object, &mut unwinding) };
     if outer + 1 == MAX_NESTING {
         take_down_deferred(&mut unwinding);
     }
-    NESTING.replace(outer);
+    NESTING.set(outer);
     unwinding.resume();
 }
 

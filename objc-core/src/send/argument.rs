@@ -119,6 +119,30 @@ impl Drop for Unsent<'_> {
     }
 }
 
+/// Drops `holder`, which kept a call's receiver or closures alive. That is user code, so if it
+/// panics, the result is dropped too.
+///
+/// # Safety
+/// `frame` has this signature, and holds a result that nothing owns yet.
+#[inline(always)]
+pub(super) unsafe fn release<T>(holder: T, signature: &Signature, frame: Frame<'_>) {
+    struct Unclaimed<'f>(&'f Signature, Frame<'f>);
+
+    impl Drop for Unclaimed<'_> {
+        #[cold]
+        fn drop(&mut self) {
+            if let Some(drop) = self.0.result().drop {
+                // SAFETY: as `release` was promised.
+                unsafe { drop(self.1.result) }
+            }
+        }
+    }
+
+    let result = Unclaimed(signature, frame);
+    drop(holder);
+    mem::forget(result);
+}
+
 /// An argument or a result whose type is known at run time. It may borrow for `'a`.
 ///
 /// ```

@@ -10,7 +10,7 @@ use std::ptr;
 use std::thread::{self, ThreadId};
 
 use super::adapt::passes_as_is;
-use super::argument::{Argument, Unsent};
+use super::argument::{Argument, Unsent, release};
 use super::deliver::deliver;
 use super::error::{Cause, SendError};
 use super::fast::{OnError, Report, Target, by_frame};
@@ -70,13 +70,16 @@ impl Chain {
         let selector = sent.unwrap_or(self.selector);
         // SAFETY: a slot's contents suit its class, and an object's own links suit the object.
         unsafe {
+            let unsent = Unsent::new(signature, frame);
             if let Body::OfClass(key) = self.first.body
                 && let Some(line) = watched::line(receiver, self.selector, key.signature)
                 && let Some(line) = line.read()
             {
-                return run(Some(&line.first), receiver, selector, signature, frame);
+                run(Some(&line.first), receiver, selector, signature, unsent.pass())?;
+                release(line, signature, frame);
+                return Ok(());
             }
-            run(Some(&self.first), receiver, selector, signature, frame)
+            run(Some(&self.first), receiver, selector, signature, unsent.pass())
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Every send that has no native code to call: by frame, and so compiled once for all signatures.
 #![allow(unsafe_code)]
 
-use super::argument::Unsent;
-use super::cache::{Callee, Route};
+use super::argument::{Unsent, release};
+use super::cache::Callee;
 use super::error::SendError;
 use super::fast::Target;
 use super::miss::Search;
@@ -30,7 +30,10 @@ impl Callee {
         unsafe {
             match self {
                 Self::Native(code) => frame.apply(key.signature, code, whole(receiver).cast()),
-                Self::Chain(chain) => return chain.run(receiver, key.signature, sent, frame),
+                Self::Chain(chain) => {
+                    chain.run(receiver, key.signature, sent, frame)?;
+                    release(chain, key.signature, frame);
+                }
             }
         }
         Ok(())
@@ -73,9 +76,11 @@ pub(super) unsafe fn deliver_by_route(
     // SAFETY: as the caller promised, and a route's chain and shortcut take the key's signature.
     unsafe {
         let Some(route) = route else { return deliver_first(target, key, sent, frame) };
+        let unsent = Unsent::new(key.signature, frame);
         if let Some(chain) = route.chain.read() {
-            return chain.run(target.receiver, key.signature, sent, frame);
+            return Callee::Chain(chain).call(target.receiver, key, sent, unsent.pass());
         }
+        let frame = unsent.pass();
         match route.shortcut.get() {
             Some(Some(shortcut)) if shortcut.take(target, frame) => Ok(()),
             _ => deliver_by_search(target, key, route.selector, sent, frame),
@@ -123,31 +128,23 @@ unsafe fn deliver_by_search(
         let unsent = Unsent::new(key.signature, frame);
         let mut search = Search::new(target, selector, key.signature.is_forwardable());
         let method = search.run()?;
-        match method {
-            Some(_) if search.has_forwarded() => {
-                let there = search.here();
-                if let Some(callee) = there.isa.cached(key) {
-                    return callee.call(there.receiver, key, sent, unsent.pass());
-                }
-            }
-            Some(method) => target
-                .isa
-                .routes
-                .get(key.address())
-                .into_iter()
-                .for_each(|route| route.plan(key, method)),
-            None => return Request::hand_over(search.here(), selector, key, unsent),
+        let (there, has_forwarded) = (search.here(), search.has_forwarded());
+        if let (Some(method), false) = (method, has_forwarded)
+            && let Some(route) = target.isa.routes.get(key.address())
+        {
+            route.shortcut.get_or_init(|| Shortcut::plan(key.signature, method));
         }
-        Request::unpack(selector, key.signature, unsent.pass(), |request| {
-            (request.sent, request.key) = (sent.unwrap_or(selector), Some(key));
-            request.finish(&mut search, method)
-        })
+        if method.is_none() {
+            Request::hand_over(there, selector, key, unsent)?;
+        } else if has_forwarded && let Some(callee) = there.isa.cached(key) {
+            callee.call(there.receiver, key, sent, unsent.pass())?;
+        } else {
+            Request::unpack(selector, key.signature, unsent.pass(), |request| {
+                (request.sent, request.key) = (sent.unwrap_or(selector), Some(key));
+                request.finish(&mut search, method)
+            })?;
+        }
+        release(search, key.signature, frame);
     }
-}
-
-impl Route {
-    #[inline]
-    fn plan(&self, key: &Key, method: &'static Key) {
-        self.shortcut.get_or_init(|| Shortcut::plan(key.signature, method));
-    }
+    Ok(())
 }

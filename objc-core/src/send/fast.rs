@@ -1,4 +1,6 @@
 //! The fast path: one probe of one cache, then a call. It takes no lock and writes nothing.
+//!
+//! What misses it is compiled once for each signature, as far as it can still be called natively.
 #![allow(unsafe_code)]
 
 use super::deliver::deliver_by_route;
@@ -149,7 +151,10 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
             && let Some(chain) = route.chain.try_read()
             && let Some((code, call)) = chain.closure(receiver)
         {
-            return E::success(arguments.call(code, call.address()));
+            let result = arguments.call(code, call.address());
+            // This may drop captures. If they panic, a value that is being returned would leak.
+            drop(chain);
+            return E::success(result);
         }
         if let Some(code) = isa.codes.get(key.address()) {
             return E::success(arguments.call(code, whole(receiver).cast()));

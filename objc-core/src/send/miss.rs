@@ -33,7 +33,7 @@ impl Nested {
     #[inline]
     pub(super) fn enter() -> Option<Self> {
         let depth = DEPTH.get();
-        DEPTH.replace(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
+        DEPTH.set(if depth < MAX_HOPS { depth + 1 } else { depth | TRIPPED });
         if depth < MAX_HOPS { Some(Self) } else { None }
     }
 }
@@ -42,7 +42,7 @@ impl Drop for Nested {
     #[inline]
     fn drop(&mut self) {
         let depth = DEPTH.get() - 1;
-        DEPTH.replace(if depth == TRIPPED { 0 } else { depth });
+        DEPTH.set(if depth == TRIPPED { 0 } else { depth });
     }
 }
 
@@ -52,7 +52,7 @@ struct Outer(Option<(Class, Sel)>);
 impl Drop for Outer {
     #[inline]
     fn drop(&mut self) {
-        RESOLVING.replace(self.0);
+        RESOLVING.set(self.0);
     }
 }
 

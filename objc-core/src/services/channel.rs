@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
 use std::ptr;
-use std::sync::{self, Arc};
+use std::sync::{self, Arc, OnceLock};
 
 use crate::{
     AttachmentKey, Class, Imp, Interception, Ivar, Object, Sel, objc_methods, try_msg_send,
@@ -25,7 +25,7 @@ struct Reading(*const Subscribers);
 
 impl Drop for Reading {
     fn drop(&mut self) {
-        READING.replace(self.0);
+        READING.set(self.0);
     }
 }
 
@@ -109,16 +109,20 @@ impl Channel {
         }
         let Some(selector) = Sel::lookup_setter(key) else { return };
         let Some(signature) = object.class().method_signature(selector) else { return };
-        let subscribers = Arc::clone(&self.subscribers);
+        // Threads may race to this point. Only the winner's interception reports anything.
+        let winner = Arc::new(OnceLock::<Arc<Subscribers>>::new());
+        let won = Arc::clone(&winner);
         let notify = Imp::around(signature, move |message| {
+            let Some(subscribers) = won.get() else { return message.proceed() };
             let Ok(done) =
                 subscribers.around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));
             done
         });
-        // One step, so that two threads cannot both intercept and report each change twice.
+        let mut guard = object.intercept(selector, notify).ok();
         self.setter.update(|setter| {
             if setter.is_none() {
-                *setter = object.intercept(selector, notify).ok();
+                *setter = guard.take();
+                winner.get_or_init(|| Arc::clone(&self.subscribers));
             }
         });
     }

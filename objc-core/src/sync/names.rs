@@ -29,7 +29,11 @@ impl<K: Hash + Eq, V: Sync> Registry<K, V> {
 
     /// The record of `key`, if need be made by `create`, which must not use this registry.
     pub(crate) fn get_or_insert(&self, key: K, create: impl FnOnce() -> V) -> &'static V {
-        *(self.records.entry(key)).or_insert_with(|| Box::leak(Box::new(create())))
+        self.get_or_file(key, || Box::leak(Box::new(create())))
+    }
+
+    fn get_or_file(&self, key: K, create: impl FnOnce() -> &'static V) -> &'static V {
+        *self.records.entry(key).or_insert_with(create)
     }
 
     #[inline]
@@ -71,11 +75,20 @@ impl<V: Named> Names<V> {
         name: &'static str,
         create: impl FnOnce() -> V,
     ) -> &'static V {
+        self.get_or_file(name, || Box::leak(Box::new(create())))
+    }
+
+    /// Nobody finds the name until `create` has returned.
+    pub(crate) fn get_or_file(
+        &self,
+        name: &'static str,
+        create: impl FnOnce() -> &'static V,
+    ) -> &'static V {
         let (word, bit) = self.bit(hint(name));
         if word.load(Relaxed) & bit == 0 {
             word.fetch_or(bit, Relaxed);
         }
-        self.registry.get_or_insert(name, create)
+        self.registry.get_or_file(name, create)
     }
 
     #[inline]

@@ -99,20 +99,22 @@ impl Sel {
     }
 
     fn add(name: &'static str) -> Self {
-        let mut is_new = false;
-        let selector = Self(Identity::new(SELECTORS.get_or_insert(name, || {
-            is_new = true;
-            Interned { name, keys: List::new() }
-        })));
-        if let Some((name, rest)) = name.split_once(':').filter(|_| is_new) {
-            let keyword =
-                KEYWORDS.get_or_insert(name, || Keyword { name, selectors: Mutex::default() });
-            keyword.selectors.lock().push(selector);
-            if let Some(key) = name.strip_prefix("set_").filter(|_| rest.is_empty()) {
-                SETTERS.get_or_insert(key, || Setter { key, selector });
-            }
+        Self(Identity::new(SELECTORS.get_or_file(name, || {
+            let interned = Box::leak(Box::new(Interned { name, keys: List::new() }));
+            Self(Identity::new(interned)).index();
+            interned
+        })))
+    }
+
+    /// Files a new selector by its keyword and its key, before any thread can have it by name.
+    fn index(self) {
+        let Some((name, rest)) = self.name().split_once(':') else { return };
+        let keyword =
+            KEYWORDS.get_or_insert(name, || Keyword { name, selectors: Mutex::default() });
+        keyword.selectors.lock().push(self);
+        if let Some(key) = name.strip_prefix("set_").filter(|_| rest.is_empty()) {
+            SETTERS.get_or_insert(key, || Setter { key, selector: self });
         }
-        selector
     }
 
     /// The interned selectors with arguments whose first keyword is `keyword`.

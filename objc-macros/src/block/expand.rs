@@ -177,7 +177,6 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
         Member::Broken(function) => function.excused().into_token_stream(),
         Member::Constant(constant) => quote!(#constant),
     });
-    let (import, ref core) = core.imported();
     let (declared, tables) = block.declare(core, &home);
     let hidden = (declared.iter())
         .flat_map(|it| it.entries(core).chain(it.message.keyword_marker(core)))
@@ -199,7 +198,6 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
 
         #glue_lints
         const _: () = {
-            #import
             #[doc(hidden)]
             impl #class { #(#hidden)* }
             #(#overrides)*
