@@ -39,7 +39,7 @@ impl Class {
     pub(super) fn has_no_resolver(self) -> bool {
         let key =
             if self.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
-        Target::of(self.instance_side().into()).probe(key).is_some_and(resolves_nothing)
+        Object::isa(&self.instance_side()).codes.get(key.address()).is_some_and(resolves_nothing)
     }
 }
 

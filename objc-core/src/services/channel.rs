@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
-use std::convert::Infallible;
 use std::ptr;
 use std::sync::{self, Arc, OnceLock};
 
@@ -42,33 +41,49 @@ pub(super) trait Subscriber: Send + Sync {
 struct Subscribers(Ivar<Arc<BTreeMap<u64, Arc<dyn Subscriber>>>>);
 
 impl Subscribers {
-    /// Runs `change`, and unless that fails, tells each subscriber.
-    fn around<R, E>(&self, source: &Object, change: impl FnOnce() -> Result<R, E>) -> Result<R, E> {
+    /// Runs `change`, and if its result says that it `took_place`, tells each subscriber.
+    #[inline]
+    fn around<R>(
+        &self,
+        source: &Object,
+        change: impl FnOnce() -> R,
+        took_place: impl Fn(&R) -> bool,
+    ) -> R {
+        let (mut change, mut result) = (Some(change), None);
+        self.notify(source, &mut || {
+            change.take().is_some_and(|change| took_place(result.insert(change())))
+        });
+        result.expect("the change runs once")
+    }
+
+    fn notify(&self, source: &Object, change: &mut dyn FnMut() -> bool) {
         let reading = Reading(READING.replace(self));
         if ptr::eq(reading.0, self) {
             // A lazy getter is calling its setter, and would again for each old value asked of it.
-            return change();
+            change();
+            return;
         }
         let subscribers = self.0.get();
         let mut subscribers = subscribers.values();
         let first = subscribers.next();
-        let mut pending = Vec::new();
+        let mut others = Vec::new();
         for subscriber in subscribers {
-            pending.extend(subscriber.will_change(source));
+            others.extend(subscriber.will_change(source));
         }
-        let (mut step, mut outcome) = (Some((reading, change)), None);
+
+        let (mut reading, mut took_place) = (Some(reading), false);
         let mut change = || {
-            let Some((reading, change)) = step.take() else { return false };
-            drop(reading);
-            outcome.insert(change()).is_ok()
+            drop(reading.take());
+            took_place = change();
+            took_place
         };
         match first {
             Some(first) => first.around(source, &mut change),
             None => _ = change(),
         }
-        let result = outcome.expect("a subscriber runs the change")?;
-        pending.into_iter().for_each(|did_change| did_change());
-        Ok(result)
+        if took_place && !others.is_empty() {
+            others.into_iter().for_each(|did_change| did_change());
+        }
     }
 }
 
@@ -112,11 +127,11 @@ impl Channel {
         // Threads may race to this point. Only the winner's interception reports anything.
         let winner = Arc::new(OnceLock::<Arc<Subscribers>>::new());
         let won = Arc::clone(&winner);
-        let notify = Imp::around(signature, move |message| {
-            let Some(subscribers) = won.get() else { return message.proceed() };
-            let Ok(done) =
-                subscribers.around(message.receiver(), || Ok::<_, Infallible>(message.proceed()));
-            done
+        let notify = Imp::around(signature, move |message| match won.get() {
+            Some(subscribers) => {
+                subscribers.around(message.receiver(), || message.proceed(), |_| true)
+            }
+            None => message.proceed(),
         });
         let mut guard = object.intercept(selector, notify).ok();
         self.setter.update(|setter| {
@@ -179,8 +194,7 @@ impl Object {
     #[doc(alias("willChangeValueForKey", "didChangeValueForKey"))]
     pub fn changing<R>(&self, key: &str, change: impl FnOnce() -> R) -> R {
         let Some(channel) = Channel::find(self, key) else { return change() };
-        let Ok(result) = channel.subscribers.around(self, || Ok::<_, Infallible>(change()));
-        result
+        channel.subscribers.around(self, change, |_| true)
     }
 
     /// The automatic notice for a key whose setter is not intercepted, unless `change` fails.
@@ -193,7 +207,7 @@ impl Object {
         match Channel::find(self, key)
             .filter(|channel| !channel.has_setter() && is_automatic(self, key))
         {
-            Some(channel) => channel.subscribers.around(self, change),
+            Some(channel) => channel.subscribers.around(self, change, Result::is_ok),
             None => change(),
         }
     }

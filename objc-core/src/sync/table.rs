@@ -65,8 +65,9 @@ impl<T: Sync> Word for Flagged<T> {
     #[inline(always)]
     unsafe fn from_raw(raw: NonNull<()>) -> Self {
         let (address, value) = (raw.addr().get(), raw.as_ptr().map_addr(|it| it & !0b11));
-        // SAFETY: without its two bits, this is what `into_raw` was given.
-        let value = if address > 0b11 { Some(unsafe { &*value.cast::<T>() }) } else { None };
+        // SAFETY: without its two bits, this is the reference that `into_raw` was given.
+        let value =
+            (address > 0b11).then(|| unsafe { NonNull::new_unchecked(value).cast().as_ref() });
         Self { value, flag: address & 1 != 0 }
     }
 }
