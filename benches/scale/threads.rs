@@ -41,6 +41,12 @@ fn plain(object: &Object) {
 }
 
 #[inline(never)]
+fn typed(object: &Object) {
+    let object: &Shared = object.downcast_ref().expect("it is the shared object");
+    black_box((0..SENDS).fold(0, |x, _| object.step(x)));
+}
+
+#[inline(never)]
 fn intercepted(object: &Object) {
     black_box((0..SENDS).fold(0, |x: i64, _| msg_send![object, wrapped: x]));
 }
@@ -87,9 +93,12 @@ pub fn report() {
     let intercept = || drop(class.intercept(sel!(left:), wrapper.clone()).unwrap());
 
     println!("| Sends to one object | ns per send and core | Times one thread alone |\n|-|-:|-:|");
-    for (kind, send) in
-        [("`dyn` call", control as fn(&Object)), ("Send", plain), ("Intercepted send", intercepted)]
-    {
+    for (kind, send) in [
+        ("`dyn` call", control as fn(&Object)),
+        ("Typed send", typed),
+        ("Untyped send", plain),
+        ("Intercepted send", intercepted),
+    ] {
         let send = || send(black_box(&object));
         let alone = time(1, send);
         let row = |what: &str, time: f64| {

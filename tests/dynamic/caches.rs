@@ -154,3 +154,18 @@ fn changes_reach_a_cache_that_has_grown() -> Outcome {
     }
     Ok(())
 }
+
+/// After about a thousand changes, a cache moves the entries that keep changing.
+#[test]
+fn sends_follow_methods_that_never_stop_changing() -> Outcome {
+    family!();
+    let (class, leaf) = (Class::of::<Base>(), new::<Leaf>());
+    let description = leaf.description();
+    for round in 0..3000 {
+        let expected = if round % 2 == 0 { ["a", "b"] } else { ["b", "a"] };
+        assert_eq!([leaf.a(), leaf.b()], expected);
+        assert_eq!(leaf.description(), description);
+        class.exchange_methods(sel!(a), sel!(b))?;
+    }
+    Ok(())
+}

@@ -3,12 +3,14 @@
 //! 1. There is one writer at a time: the owner of the table's [`Writer`].
 //! 2. A bucket's key is written once, after its first value. Later only the value changes, so a
 //!    reader that sees a key reads a value that was stored for that key.
-//! 3. Bucket arrays only grow and are never freed. Each is at least twice the one before, so the
-//!    outgrown ones together are smaller than the current one.
+//! 3. Bucket arrays never shrink and are never freed. Each is twice the one before, or one of the
+//!    few of rule 6, so the outgrown ones stay in proportion to the current one.
 //! 4. `mask` is published after `buckets` and read before it, so any pair that a reader sees is in
 //!    bounds. A reader that mixes two generations may miss, and a miss is always a safe answer.
 //! 5. An outgrown array keeps its old values. Only a read that began before the growth can see
 //!    them, and such a read also began before every later change.
+//! 6. A key whose value keeps changing is *restless*. The table is laid out again to give it a cache
+//!    line of its own, so that writing it does not slow the readers of other keys.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
@@ -84,6 +86,13 @@ const STRIDE: usize = size_of::<Bucket>();
 
 /// An array below this size grows rather than let two keys collide.
 const ROOMY: usize = 64;
+
+/// The key of every so many changes counts as restless. A prime, so that a cycle of keys takes turns.
+const RESTLESS_AFTER: usize = 1021;
+const MAX_RESTLESS: usize = 8;
+
+/// How many buckets on either side of one may share its cache line.
+const NEIGHBOURS: usize = 64 / STRIDE - 1;
 
 /// The reading side. Keys are non-zero.
 pub(crate) struct Table<V> {
@@ -163,6 +172,8 @@ pub(crate) struct Writer<V: 'static> {
     outgrown: Vec<&'static [Bucket]>,
     multiplier: usize,
     len: usize,
+    changes: usize,
+    restless: Vec<usize>,
 }
 
 impl<V: Word> Writer<V> {
@@ -171,7 +182,15 @@ impl<V: Word> Writer<V> {
     pub(crate) fn new(table: &'static Table<V>) -> Self {
         let unclaimed = table.multiplier.swap(1, Relaxed) == 0;
         assert!(unclaimed, "a table has one writer");
-        Self { table, buckets: &[], outgrown: Vec::new(), multiplier: 1, len: 0 }
+        Self {
+            table,
+            buckets: &[],
+            outgrown: Vec::new(),
+            multiplier: 1,
+            len: 0,
+            changes: 0,
+            restless: Vec::new(),
+        }
     }
 
     /// Makes `key` read as `value`.
@@ -180,10 +199,27 @@ impl<V: Word> Writer<V> {
         let raw = value.map_or(ptr::null_mut(), |value| value.into_raw().as_ptr());
         match self.probe(key) {
             Some((bucket, _)) if bucket.key.load(Relaxed) == key => {
-                bucket.value.store(raw, Release)
+                if bucket.value.load(Relaxed) != raw {
+                    bucket.value.store(raw, Release);
+                    self.count_change(key);
+                }
             }
             _ if raw.is_null() => {}
             _ => self.insert(key, raw),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_restless(&self, key: usize) -> bool {
+        self.restless.contains(&key)
+    }
+
+    #[inline]
+    fn count_change(&mut self, key: usize) {
+        self.changes = (self.changes + 1) % RESTLESS_AFTER;
+        if self.changes == 0 && self.restless.len() < MAX_RESTLESS && !self.is_restless(key) {
+            self.restless.push(key);
+            self.lay_out(self.buckets.len().max(ROOMY), None);
         }
     }
 
@@ -204,7 +240,7 @@ impl<V: Word> Writer<V> {
             true => self.len * 2 <= size,
             false => self.len * 4 <= size && size >= ROOMY,
         });
-        if fits { self.place(key, raw) } else { self.grow(key, raw) }
+        if fits { self.place(key, raw) } else { self.lay_out((size * 2).max(4), Some((key, raw))) }
     }
 
     fn place(&self, key: usize, raw: *mut ()) {
@@ -213,15 +249,17 @@ impl<V: Word> Writer<V> {
         bucket.key.store(key, Release);
     }
 
-    fn grow(&mut self, key: usize, raw: *mut ()) {
+    /// Moves to a new array of `size` buckets, with one more entry if there is a `new` one.
+    #[cold]
+    fn lay_out(&mut self, size: usize, new: Option<(usize, *mut ())>) {
         let old = self.buckets;
         let entries: Vec<_> = (old.iter())
             .map(|bucket| (bucket.key.load(Relaxed), bucket.value.load(Relaxed)))
             .filter(|&(key, _)| key != 0)
-            .chain([(key, raw)])
+            .chain(new)
             .collect();
-        let size = (old.len() * 2).max(4);
-        self.multiplier = best_multiplier(entries.iter().map(|&(key, _)| key), size);
+        let keys = entries.iter().map(|&(key, _)| key).filter(|&key| !self.is_restless(key));
+        self.multiplier = best_multiplier(keys, &self.restless, size);
         self.buckets = Vec::leak((0..size).map(|_| Bucket::default()).collect());
         for (key, raw) in entries {
             self.place(key, raw);
@@ -235,18 +273,27 @@ impl<V: Word> Writer<V> {
     }
 }
 
-/// Of a few odd multipliers, the one that gives most keys their first choice among `size` buckets.
-fn best_multiplier(keys: impl Iterator<Item = usize> + Clone, size: usize) -> usize {
+/// Of a few odd multipliers, the one that gives most keys their first choice among `size` buckets,
+/// away from the `restless` ones.
+fn best_multiplier(
+    keys: impl Iterator<Item = usize> + Clone,
+    restless: &[usize],
+    size: usize,
+) -> usize {
     const GOLDEN: usize = 0x9E37_79B9_7F4A_7C15_u64 as usize;
     let tries = (4096 / size).clamp(1, 32);
     let mut taken = vec![false; size];
     let (mut best, mut fewest, mut multiplier) = (GOLDEN, usize::MAX, GOLDEN);
     for _ in 0..tries {
         taken.fill(false);
-        let collisions = (keys.clone())
-            .map(|key| home(key, multiplier, (size - 1) * STRIDE) / STRIDE)
-            .filter(|&index| mem::replace(&mut taken[index], true))
-            .count();
+        let index = |key| home(key, multiplier, (size - 1) * STRIDE) / STRIDE;
+        let mut collisions =
+            restless.iter().filter(|&&key| mem::replace(&mut taken[index(key)], true)).count();
+        for at in restless.iter().map(|&key| index(key)) {
+            taken[at.saturating_sub(NEIGHBOURS)..size.min(at + NEIGHBOURS + 1)].fill(true);
+        }
+        collisions +=
+            keys.clone().filter(|&key| mem::replace(&mut taken[index(key)], true)).count();
         if collisions < fewest {
             (best, fewest) = (multiplier, collisions);
         }

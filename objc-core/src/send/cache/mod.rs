@@ -120,7 +120,9 @@ impl Tables {
         let (address, isa) = (cached.key.address(), self.isa);
         let code = if let Answer::Native(_, code) = *answer { Some(code) } else { None };
         if let Some(declaration) = cached.declaration {
-            isa.guards.update(declaration, code.is_some() && code == declaration.code);
+            // Guards share cache lines, so one that keeps changing would slow its neighbours.
+            let is_declared = code.is_some() && code == declaration.code;
+            isa.guards.update(declaration, is_declared && !self.codes.is_restless(address));
         }
         let route = isa.routes.get(address);
         if code.is_some() {
