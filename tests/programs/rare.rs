@@ -43,3 +43,19 @@ fn a_first_message_meets_the_interception_that_initialize_puts_on_the_class_obje
 
     assert_eq!(Late::size(Class::named("Late").unwrap()), 7);
 }
+
+#[test]
+fn an_object_interception_that_changes_the_class_goes_on_to_the_class_that_it_began_with() {
+    let class = |name: &'static str| {
+        let mut builder = ClassBuilder::new(name, Class::of::<Object>()).unwrap();
+        builder.add_method(sel!(stage), imp!(|_: &Object| -> String { name.into() })).unwrap();
+        builder.register().unwrap()
+    };
+    let (object, moth) = (class("Larva").instantiate().unwrap(), class("Moth"));
+    let hatch = imp!(|this: &Object| -> String {
+        this.set_class(moth).unwrap();
+        original!()
+    });
+    let _guard = object.intercept(sel!(stage), hatch).unwrap();
+    assert_eq!([(); 2].map(|()| msg_send![object, stage => String]), ["Larva", "Moth"]);
+}

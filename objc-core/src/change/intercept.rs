@@ -139,7 +139,7 @@ impl Object {
         let (site, source) = (self.to_weak(), Source::caller());
         let mut runtime = runtime::lock();
         let id = runtime.admit(self.class(), selector, &mut imp)?;
-        Own::of(self, selector, imp.signature).update(&mut runtime, |all| {
+        Own::of(self, selector, imp.signature).update(&mut runtime, self.class(), |all| {
             all.push(Interceptor { id, thread: None, imp, source });
         });
         runtime.point_at(self, self.class());
@@ -162,6 +162,7 @@ impl Object {
         class.prepare_instances(old.0.compiled)?;
         let mut runtime = runtime::lock();
         let old = self.class();
+        Own::all(self).for_each(|own| own.update(&mut runtime, class, |_| ()));
         runtime.point_at(self, class);
         Ok(old)
     }
@@ -211,7 +212,7 @@ impl Drop for Interception {
                 let Some(object) = object.upgrade() else { return };
                 let mut runtime = runtime::lock();
                 for own in Own::all(&object).filter(|own| own.selector() == selector) {
-                    own.update(&mut runtime, |all| all.retain(|it| it.id != id));
+                    own.update(&mut runtime, object.class(), |all| all.retain(|it| it.id != id));
                 }
                 runtime.point_at(&object, object.class());
             }

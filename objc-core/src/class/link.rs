@@ -31,8 +31,6 @@ pub(crate) enum Body {
         class: Class,
         key: &'static Key,
     },
-    /// As `Inherited`, from the class that the receiver has by then.
-    OfClass(&'static Key),
 }
 
 /// Boxed, so that a call finds them without asking a vtable for their alignment.

@@ -30,6 +30,8 @@ use crate::types::signature::Signature;
 pub(crate) struct Chain {
     selector: Sel,
     first: Link,
+    /// Set if the receiver's own interceptions with this signature come first.
+    watched: Option<&'static Signature>,
 }
 
 impl Chain {
@@ -37,12 +39,20 @@ impl Chain {
     pub(super) fn new(owner: Class, selector: Sel, slot: &Slot) -> Option<Self> {
         let body =
             slot.body.clone().or_else(|| Imp::inherited(owner, selector, slot.key.signature));
-        Some(Self { selector, first: stack(&slot.interceptors, body.map(|imp| imp.link))? })
+        Some(Self {
+            selector,
+            first: stack(&slot.interceptors, body.map(|imp| imp.link))?,
+            watched: None,
+        })
     }
 
-    /// The receiver's own interceptions, then a send as to any instance of its class.
-    pub(super) fn watching(selector: Sel, signature: &'static Signature) -> Self {
-        Self { selector, first: watched::last(selector, signature) }
+    /// The receiver's own interceptions, then a send as to any instance of `class`.
+    pub(super) fn watching(class: Class, selector: Sel, signature: &'static Signature) -> Self {
+        Self {
+            selector,
+            first: watched::last(class, selector, signature),
+            watched: Some(signature),
+        }
     }
 
     /// The code and the call of the first link, if that is a closure that can be called natively.
@@ -71,8 +81,8 @@ impl Chain {
         // SAFETY: a slot's contents suit its class, and an object's own links suit the object.
         unsafe {
             let unsent = Unsent::new(signature, frame);
-            if let Body::OfClass(key) = self.first.body
-                && let Some(line) = watched::line(receiver, self.selector, key.signature)
+            if let Some(watched) = self.watched
+                && let Some(line) = watched::line(receiver, self.selector, watched)
                 && let Some(line) = line.read()
             {
                 run(Some(&line.first), receiver, selector, signature, unsent.pass())?;
@@ -279,15 +289,14 @@ unsafe fn run(
             return Err(SendError::new(Target::of(receiver), selector, Cause::NoOriginal));
         };
         let call = Call { link, receiver, selector };
-        let inherit = |class: Class, key| {
-            deliver(Target::starting_at(receiver, class.isa()), key, Some(selector), frame)
-        };
         match link.body {
             Body::Native(code) => frame.apply(signature, code, whole(receiver).cast()),
             Body::Closure(code, _) => frame.apply(signature, code, call.address()),
             Body::Framed(enter, _) => enter(call.address(), frame),
-            Body::Inherited { class, key } => return inherit(class, key),
-            Body::OfClass(key) => return inherit(receiver.class(), key),
+            Body::Inherited { class, key } => {
+                let target = Target::starting_at(receiver, class.isa());
+                return deliver(target, key, Some(selector), frame);
+            }
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::class::Class;
 use crate::class::link::{Body, Link};
 use crate::class::methods::{Interceptor, stack};
 use crate::class::runtime::Locked;
@@ -58,11 +59,16 @@ impl Own {
         self.selector
     }
 
-    /// Changes a copy of the list, and puts that in its place.
-    pub(crate) fn update(&self, runtime: &mut Locked, change: impl FnOnce(&mut Vec<Interceptor>)) {
+    /// Changes a copy of the list, and puts that in its place, in front of the method of `class`.
+    pub(crate) fn update(
+        &self,
+        runtime: &mut Locked,
+        class: Class,
+        change: impl FnOnce(&mut Vec<Interceptor>),
+    ) {
         let mut interceptors = self.line.get().map_or(Vec::new(), |line| line.interceptors.clone());
         change(&mut interceptors);
-        let first = stack(&interceptors, Some(last(self.selector, self.signature)));
+        let first = stack(&interceptors, Some(last(class, self.selector, self.signature)));
         let line =
             first.filter(|_| !interceptors.is_empty()).map(|first| Line { interceptors, first });
         self.line.replace(line.map(Arc::new), runtime.split().1);
@@ -71,8 +77,8 @@ impl Own {
 
 /// What follows an object's own interceptions. Looking at the class last means that a change to it
 /// is not missed by way of a change to the object.
-pub(super) fn last(selector: Sel, signature: &'static Signature) -> Link {
-    Link::new(Body::OfClass(selector.key(signature)))
+pub(super) fn last(class: Class, selector: Sel, signature: &'static Signature) -> Link {
+    Link::new(Body::Inherited { class, key: selector.key(signature) })
 }
 
 /// The interceptions that `object` has of its own for this message.

@@ -234,7 +234,7 @@ impl Runtime {
     ) -> Answer {
         if let Some(latest) = watched {
             let key = self.slots(class, selector).next().map_or(latest, |(_, slot)| slot.key);
-            return Answer::Chain(key, Arc::new(Chain::watching(selector, key.signature)));
+            return Answer::Chain(key, Arc::new(Chain::watching(class, selector, key.signature)));
         }
         let Some((owner, slot)) = found else { return Answer::Missing };
         match (slot.body.as_ref().map(|imp| &imp.link.body), &slot.interceptors[..]) {
