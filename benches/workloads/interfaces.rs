@@ -39,6 +39,7 @@ work! {
     fn owned(text: String) -> String { text }
     fn large(x: i64) -> [i64; 32] { [x; 32] }
     fn measure(shape: &Shape) -> i64 { shape.bias }
+    fn pass(object: Id<Object>) -> Id<Object> { object }
 }
 
 impl Working for () {}
@@ -115,7 +116,19 @@ fn signatures(suite: &mut Suite) {
     suite.add(row, "class checked", (any, sub.as_object()), |(it, sub), _, x| {
         x + msg_send![it, measure: sub => i64]
     });
+    suite.add(row, "new Id for a reference", (any, sub), |(it, sub), _, x| {
+        x + msg_send![it, measure: sub.to_id() => i64]
+    });
     suite.add(row, "rust dyn", (plain, sub), |(it, sub), _, x| x + it.measure(sub));
+
+    let (row, sub) = ("object_result", sub.as_object());
+    suite.add(row, "as declared", (any, sub), |(it, sub), _, x| {
+        keep(msg_send![it, pass: sub.to_id() => Id<Object>], x)
+    });
+    suite.add(row, "class checked", (any, sub), |(it, sub), _, x| {
+        keep(msg_send![it, pass: sub.to_id() => Id<Shape>], x)
+    });
+    suite.add(row, "rust dyn", (plain, sub), |(it, sub), _, x| keep(it.pass(sub.to_id()), x));
 }
 
 fn failures(suite: &mut Suite) {

@@ -119,28 +119,44 @@ impl Drop for Unsent<'_> {
     }
 }
 
+/// Drops a frame's result, unless it is [claimed](Self::claim).
+pub(super) struct Unclaimed<'f>(&'f Signature, Frame<'f>);
+
+impl<'f> Unclaimed<'f> {
+    /// # Safety
+    /// `frame` has this signature, and holds a result that nothing owns yet.
+    #[inline(always)]
+    pub(super) unsafe fn new(signature: &'f Signature, frame: Frame<'f>) -> Self {
+        Self(signature, frame)
+    }
+
+    #[inline(always)]
+    pub(super) fn claim(self) -> *mut u8 {
+        ManuallyDrop::new(self).1.result
+    }
+}
+
+impl Drop for Unclaimed<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(drop) = self.0.result().drop {
+            // SAFETY: as `new` was promised.
+            unsafe { drop(self.1.result) }
+        }
+    }
+}
+
 /// Drops `holder`, which kept a call's receiver or closures alive. That is user code, so if it
 /// panics, the result is dropped too.
 ///
 /// # Safety
-/// `frame` has this signature, and holds a result that nothing owns yet.
+/// As for [`Unclaimed::new`].
 #[inline(always)]
 pub(super) unsafe fn release<T>(holder: T, signature: &Signature, frame: Frame<'_>) {
-    struct Unclaimed<'f>(&'f Signature, Frame<'f>);
-
-    impl Drop for Unclaimed<'_> {
-        #[cold]
-        fn drop(&mut self) {
-            if let Some(drop) = self.0.result().drop {
-                // SAFETY: as `release` was promised.
-                unsafe { drop(self.1.result) }
-            }
-        }
-    }
-
-    let result = Unclaimed(signature, frame);
+    // SAFETY: as the caller promised.
+    let result = unsafe { Unclaimed::new(signature, frame) };
     drop(holder);
-    mem::forget(result);
+    result.claim();
 }
 
 /// An argument or a result whose type is known at run time. It may borrow for `'a`.

@@ -7,7 +7,6 @@ use super::error::SendError;
 use super::fast::Target;
 use super::miss::Search;
 use super::request::Request;
-use super::shortcut::Shortcut;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::types::abi::Frame;
@@ -80,10 +79,9 @@ pub(super) unsafe fn deliver_by_route(
         if let Some(chain) = route.chain.read() {
             return Callee::Chain(chain).call(target.receiver, key, sent, unsent.pass());
         }
-        let frame = unsent.pass();
-        match route.shortcut.get() {
-            Some(Some(shortcut)) if shortcut.take(target, frame) => Ok(()),
-            _ => deliver_by_search(target, key, route.selector, sent, frame),
+        match route.shortcut() {
+            Some((shortcut, code)) => shortcut.take(target, code, unsent.pass()),
+            None => deliver_by_search(target, key, route.selector, sent, unsent.pass()),
         }
     }
 }
@@ -129,11 +127,6 @@ unsafe fn deliver_by_search(
         let mut search = Search::new(target, selector, key.signature.is_forwardable());
         let method = search.run()?;
         let (there, has_forwarded) = (search.here(), search.has_forwarded());
-        if let (Some(method), false) = (method, has_forwarded)
-            && let Some(route) = target.isa.routes.get(key.address())
-        {
-            route.shortcut.get_or_init(|| Shortcut::plan(key.signature, method));
-        }
         if method.is_none() {
             Request::hand_over(there, selector, key, unsent)?;
         } else if has_forwarded && let Some(callee) = there.isa.cached(key) {

@@ -3,6 +3,7 @@
 //! What misses it is compiled once for each signature, as far as it can still be called natively.
 #![allow(unsafe_code)]
 
+use super::cache::Route;
 use super::deliver::deliver_by_route;
 use super::error::SendError;
 use crate::class::Class;
@@ -147,7 +148,8 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
 ) -> E::Output {
     // SAFETY: as the caller promised, and whatever is cached for a key takes its signature.
     unsafe {
-        if let Some(route) = isa.routes.first(key.address())
+        let route = isa.routes.first(key.address());
+        if let Some(route) = route
             && let Some(chain) = route.chain.try_read()
             && let Some((code, call)) = chain.closure(receiver)
         {
@@ -156,11 +158,15 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
             drop(chain);
             return E::success(result);
         }
-        if let Some(code) = isa.codes.get(key.address()) {
+        let (target, shortcut) = (Target { receiver, isa }, route.and_then(Route::shortcut));
+        if shortcut.is_none()
+            && let Some(code) = isa.codes.get(key.address())
+        {
             return E::success(arguments.call(code, whole(receiver).cast()));
         }
-        by_frame::<E, A, R>(arguments, |frame| {
-            deliver_by_route(Target { receiver, isa }, key, None, frame)
+        by_frame::<E, A, R>(arguments, |frame| match shortcut {
+            Some((shortcut, code)) => shortcut.take(target, code, frame),
+            None => deliver_by_route(target, key, None, frame),
         })
     }
 }

@@ -4,7 +4,8 @@
 //!    rewrites each entry that it affects before it releases the lock, so a send that starts after
 //!    the change has returned sees it.
 //! 2. `codes` holds code for a key only if the method is plain native code whose signature
-//!    [accepts](super::adapt::passes_as_is) the key's. The same goes for a route's chain.
+//!    [accepts](super::adapt::passes_as_is) the key's. The same goes for a route's chain. A
+//!    route's shortcut holds code only if the method has the signature that it was planned for.
 //! 3. Nothing callable is cached until the class is initialized.
 //! 4. An entry passes through no third state on its way from old to new: the new chain is stored
 //!    before the code is cleared, and the new code before the chain is. A reader that finds neither
@@ -44,7 +45,35 @@ pub(crate) struct Route {
     pub(super) selector: Sel,
     pub(super) chain: Protected<Chain>,
     /// Planned for the first method that the key met and did not match.
-    pub(super) shortcut: OnceLock<Option<Shortcut>>,
+    shortcut: OnceLock<Option<Box<Shortcut>>>,
+}
+
+impl Route {
+    /// The shortcut and the method's code, if there is one that applies.
+    #[inline(always)]
+    pub(super) fn shortcut(&self) -> Option<(&Shortcut, Code)> {
+        let shortcut = self.shortcut.get()?.as_deref()?;
+        Some((shortcut, shortcut.code()?))
+    }
+
+    /// `adapted` is the method, if it is plain native code that does not accept `key` as it is.
+    #[inline]
+    fn update(
+        &self,
+        key: &Key,
+        chain: Option<Arc<Chain>>,
+        adapted: Option<(&Key, Code)>,
+        retired: &mut Retired,
+    ) {
+        self.chain.replace(chain, retired);
+        if let Some((method, _)) = adapted {
+            let plan = || Shortcut::plan(self.selector, key.signature, method.signature);
+            self.shortcut.get_or_init(|| plan().map(Box::new));
+        }
+        if let Some(Some(shortcut)) = self.shortcut.get() {
+            shortcut.follow(adapted);
+        }
+    }
 }
 
 /// Something to call with a key's signature.
@@ -117,8 +146,14 @@ impl Tables {
     /// Rewrites one key's entry, by rules 4 and 6.
     #[inline]
     fn publish(&mut self, cached: Cached, selector: Sel, answer: &Answer, retired: &mut Retired) {
-        let (address, isa) = (cached.key.address(), self.isa);
-        let code = if let Answer::Native(_, code) = *answer { Some(code) } else { None };
+        let (key, isa) = (cached.key, self.isa);
+        let (code, chain, adapted) = match (answer.for_key(key), answer) {
+            (&Answer::Native(_, code), _) => (Some(code), None, None),
+            (Answer::Chain(_, chain), _) => (None, Some(Arc::clone(chain)), None),
+            (Answer::Missing, &Answer::Native(method, code)) => (None, None, Some((method, code))),
+            (Answer::Missing, _) => (None, None, None),
+        };
+        let address = key.address();
         if let Some(declaration) = cached.declaration {
             // Guards share cache lines, so one that keeps changing would slow its neighbours.
             let is_declared = code.is_some() && code == declaration.code;
@@ -127,19 +162,17 @@ impl Tables {
         let route = isa.routes.get(address);
         if code.is_some() {
             self.codes.set(address, code);
-            return route.into_iter().for_each(|route| route.chain.replace(None, retired));
+            return route.into_iter().for_each(|route| route.update(key, None, None, retired));
         }
-        let chain =
-            if let Answer::Chain(_, chain) = answer { Some(Arc::clone(chain)) } else { None };
         if let Some(route) = route {
-            route.chain.replace(chain, retired);
+            route.update(key, chain, adapted, retired);
         } else {
             let route = Box::leak(Box::new(Route {
                 selector,
                 chain: Protected::new(),
                 shortcut: OnceLock::new(),
             }));
-            route.chain.replace(chain, retired);
+            route.update(key, chain, adapted, retired);
             self.routes.set(address, Some(route));
         }
         self.codes.set(address, None);
@@ -170,7 +203,6 @@ impl Isa {
         let at = runtime.caches(class, self.mode);
         let watched = runtime[class].caches[at].used.get(&selector).and_then(|used| used.watched);
         let answer = runtime.answer(class, selector, watched, runtime.find(class, selector));
-        let answer = answer.for_key(key);
         let known =
             self.codes.get(key.address()).is_some() || self.routes.get(key.address()).is_some();
         if passage == Passage::Open && !known {
@@ -181,9 +213,9 @@ impl Isa {
             let (runtime, retired) = runtime.split();
             let caches = &mut runtime[class].caches[at];
             caches.used.entry(selector).or_default().keys.push(cached);
-            caches.tables.publish(cached, selector, answer, retired);
+            caches.tables.publish(cached, selector, &answer, retired);
         }
-        match answer {
+        match answer.for_key(key) {
             Answer::Missing => None,
             Answer::Native(_, code) => Some(Callee::Native(*code)),
             Answer::Chain(_, chain) => Some(Callee::Chain(Pin::from(Arc::clone(chain)))),

@@ -94,7 +94,7 @@ impl Caches {
     ) {
         let Some(used) = self.used.get(&selector) else { return };
         for &cached in &used.keys {
-            self.tables.publish(cached, selector, answer.for_key(cached.key), retired);
+            self.tables.publish(cached, selector, answer, retired);
         }
         if used.asked {
             self.tables.responders.set(selector.address(), responder);
