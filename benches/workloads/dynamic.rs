@@ -42,6 +42,12 @@ pub fn add(suite: &mut Suite) {
     class.intercept(sel!(wrapped:), wrapper.clone()).unwrap().forever();
     suite.add(row, "intercepted", one, |one, _, x| one.wrapped(x));
 
+    let heir = wide_class("Heir", class, &[], &adding());
+    heir.intercept(sel!(chain:), wrapper.clone()).unwrap().forever();
+    suite.add("intercepted_heir", "inherited body", instance(heir), |it, _, x| {
+        msg_send![it, chain: x]
+    });
+
     let watched = object::<Shape>();
     watched.intercept(sel!(chain:), wrapper.clone()).unwrap().forever();
     suite.add("intercepted_object", "that selector", watched, |it, _, x| it.chain(x));

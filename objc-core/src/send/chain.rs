@@ -238,6 +238,18 @@ fn signature_of<A: OwnedArguments, R: 'static>(_: &A) -> &'static Signature {
     Signature::owned::<A, R>()
 }
 
+impl Link {
+    /// The method that this link amounts to on every thread, if that is known to be native code.
+    #[inline(always)]
+    fn plain_code(&self) -> Option<Code> {
+        match (&self.body, self.thread) {
+            (&Body::Native(code), None) => Some(code),
+            (Body::Inherited { class, key }, None) => class.isa().codes.first(key.address()),
+            _ => None,
+        }
+    }
+}
+
 /// As [`run`], but natively where the link allows it.
 ///
 /// # Safety
@@ -253,10 +265,10 @@ unsafe fn call<E: OnError<R>, A: Arguments, R>(
 ) -> E::Output {
     // SAFETY: as the caller promised.
     unsafe {
+        if let Some(code) = link.and_then(Link::plain_code) {
+            return E::success(arguments.call(code, whole(receiver).cast()));
+        }
         match link {
-            Some(&Link { body: Body::Native(code), thread: None, .. }) => {
-                E::success(arguments.call(code, whole(receiver).cast()))
-            }
             Some(link @ &Link { body: Body::Closure(code, _), thread: None, .. }) => {
                 E::success(arguments.call(code, Call { link, receiver, selector }.address()))
             }
