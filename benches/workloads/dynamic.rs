@@ -44,9 +44,12 @@ pub fn add(suite: &mut Suite) {
 
     let heir = wide_class("Heir", class, &[], &adding());
     heir.intercept(sel!(chain:), wrapper.clone()).unwrap().forever();
-    suite.add("intercepted_heir", "inherited body", instance(heir), |it, _, x| {
-        msg_send![it, chain: x]
-    });
+    suite.add(
+        "intercepted_heir",
+        "inherited body",
+        instance(heir),
+        |it, _, x| msg_send![it, chain: x],
+    );
 
     let watched = object::<Shape>();
     watched.intercept(sel!(chain:), wrapper.clone()).unwrap().forever();

@@ -8,6 +8,7 @@ mod bodies;
 mod builder;
 mod caches;
 mod captures;
+mod casts;
 mod changing;
 mod exchanging;
 mod fixtures;

@@ -63,7 +63,7 @@ pub(super) fn check_object(
 }
 
 impl Request<'_, '_, '_> {
-    /// Returns a bit for each argument that is an object of the right class in the wrong handle.
+    /// Returns a bit for each argument that is an object of the right class, and needs another handle.
     #[inline]
     pub(super) fn check(
         &self,
@@ -94,7 +94,9 @@ impl Request<'_, '_, '_> {
                     return Err(self.mismatch(target, declared));
                 };
                 check_object(object, parameter, handle, Some(index)).map_err(fail)?;
-                substituted |= 1 << index;
+                // One `Id` is moved as another, so that the method has the sender's own handle.
+                let is_moved = handle.owned && !argument.ty().borrows();
+                substituted |= u64::from(!is_moved) << index;
             }
         }
         Ok(substituted)
