@@ -70,15 +70,18 @@ impl Isa {
     }
 
     /// The key of the method for `selector`, after asking the resolver if there is none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(&'static self, selector: Sel) -> Option<&'static Key> {
-        self.responder(selector).value.or_else(|| {
-            if let Some(class) = self.class().filter(|class| !class.has_no_resolver()) {
-                self.ask_resolver(class, selector);
-            }
-            // Whatever the resolver said: another thread may have won the race to add it.
-            self.responder(selector).value
-        })
+        if let found @ Some(_) = self.responder(selector).value {
+            return found;
+        }
+        if let Some(class) = self.class()
+            && !class.has_no_resolver()
+        {
+            self.ask_resolver(class, selector);
+        }
+        // Whatever the resolver said: another thread may have won the race to add it.
+        self.responder(selector).value
     }
 
     #[inline(never)]
@@ -158,7 +161,7 @@ impl<'t> Search<'t> {
         here.isa.resolve(self.selector)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn forward(&mut self) -> Result<Option<&'static Key>, SendError> {
         loop {
             let (here, selector) = (self.here(), self.selector);

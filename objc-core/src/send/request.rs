@@ -180,7 +180,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
     ///
     /// # Safety
     /// The wanted type does not borrow.
-    #[inline]
+    #[inline(always)]
     unsafe fn call_cached(&mut self, target: Target<'_>) -> Option<Result<(), SendError>> {
         let key = self.key.filter(|_| self.arguments.iter().all(Argument::is_live))?;
         let Some(callee) = target.isa.cached(key) else {
@@ -253,7 +253,7 @@ impl<'r, 'a, 't> Request<'r, 'a, 't> {
 
     /// Hands the request, whose wanted type does not borrow, to the receiver's `forward_invocation`.
     /// Arguments that are still in a frame go there straight from `unsent`.
-    #[inline(never)]
+    #[inline(always)]
     fn hand_to_handler(
         &mut self,
         target: Target<'_>,
