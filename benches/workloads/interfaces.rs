@@ -95,6 +95,9 @@ fn signatures(suite: &mut Suite) {
     suite.add("eight_arguments", "untyped", any, |it, _, x| {
         msg_send![it, eight: x & 1, b: x & 2, c: 1i64, d: 2i64, e: 3i64, f: 4i64, g: 5i64, h: 6i64]
     });
+    suite.add("eight_arguments", "typed", object::<Worker>(), |it, _, x| {
+        it.eight(x & 1, x & 2, 1, 2, 3, 4, 5, 6)
+    });
     suite.add("eight_arguments", "rust dyn", plain, |it, _, x| {
         it.eight(x & 1, x & 2, 1, 2, 3, 4, 5, 6)
     });

@@ -272,7 +272,7 @@ unsafe fn call<E: OnError<R>, A: Arguments, R>(
             Some(link @ &Link { body: Body::Closure(code, _), thread: None, .. }) => {
                 E::success(arguments.call(code, Call { link, receiver, selector }.address()))
             }
-            _ => by_frame::<E, A, R>(arguments, |frame| {
+            _ => by_frame::<E, A, R>(arguments.repack(), |frame| {
                 run(link, receiver, selector, signature, frame)
             }),
         }

@@ -127,7 +127,7 @@ impl<'a> Target<'a> {
         unsafe {
             match self.probe(key) {
                 Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
-                None => missed::<E, A, R>(self.receiver, arguments, self.isa, key),
+                None => missed::<E, A, R>(self.receiver, arguments.repack(), self.isa, key),
             }
         }
     }

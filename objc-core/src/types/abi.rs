@@ -139,6 +139,11 @@ pub trait Arguments: Sized + sealed::Sealed {
     #[doc(hidden)]
     fn pointers(&mut self) -> Self::Pointers;
 
+    /// The same values in a new tuple. A wide tuple is passed in memory, so a rare call that takes
+    /// the first one would have it written out on the common path too.
+    #[doc(hidden)]
+    fn repack(self) -> Self;
+
     /// # Safety
     /// Each pointer leads to a live value of its type, which the caller gives up.
     #[doc(hidden)]
@@ -198,6 +203,12 @@ macro_rules! tuple {
             fn pointers(&mut self) -> Self::Pointers {
                 let ($($T,)*) = self;
                 [$((&raw mut *$T).cast()),*]
+            }
+
+            #[inline(always)]
+            fn repack(self) -> Self {
+                let ($($T,)*) = self;
+                ($($T,)*)
             }
 
             #[inline(always)]
