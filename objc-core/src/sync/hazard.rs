@@ -27,7 +27,10 @@ use super::primitives::{AtomicPtr, Mutex};
 /// How many values one thread can borrow at a time without the lock.
 const SLOTS: usize = 32;
 
-type Slots = [AtomicPtr<()>; SLOTS];
+/// Written at every read, so they share no cache line with what other threads read.
+#[derive(Default)]
+#[repr(align(64))]
+struct Slots([AtomicPtr<()>; SLOTS]);
 
 type Value = Arc<dyn Send + Sync>;
 
@@ -81,7 +84,7 @@ impl Lease {
         let mut shared = SHARED.lock();
         let slots = shared.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
         shared.in_use.push(slots);
-        set_free(slots);
+        set_free(&slots.0);
         Self(slots)
     }
 }
@@ -217,7 +220,7 @@ fn retire(mut values: Vec<Value>) {
     let mut shared = SHARED.lock();
     // A thread that takes slots later takes the lock first, and so sees that the values are gone.
     let own = free().as_ptr_range().end;
-    if shared.in_use.iter().any(|slots| slots.as_ptr_range().end != own) {
+    if shared.in_use.iter().any(|slots| slots.0.as_ptr_range().end != own) {
         drop(shared);
         if !barrier::heavy() {
             // There is no telling who still reads them.
@@ -247,7 +250,7 @@ fn scan_after_read(read: *mut ()) {
 impl Shared {
     /// Moves those of `values` that a slot names to `retired`, by rule 4.
     fn scan(&mut self, values: &mut Vec<Value>) {
-        let slots = self.in_use.iter().flat_map(|slots| slots.iter());
+        let slots = self.in_use.iter().flat_map(|slots| &slots.0);
         let pinned: Vec<_> =
             slots.map(|slot| slot.load(Acquire)).filter(|it| !it.is_null()).collect();
         self.retired.extend(values.extract_if(.., |value| pinned.contains(&address(value))));
