@@ -40,7 +40,7 @@
 //! | Keep a message for later | [`invocation!`], [`KeptInvocation`] |
 //! | Read, set and watch keys | [`Object::value_for_key`], [`Object::observe`], [`Value`] |
 //! | Reflect | [`Class`], [`Method`], [`Property`], [`Protocol`], [`Hierarchy`] |
-//! | Start up | [`load`] |
+//! | Start up | [`load`](load()) |
 //!
 //! The search box also takes Objective-C names, such as `class_addMethod`.
 //!

@@ -8,7 +8,7 @@ use super::refusal::MethodError;
 use crate::limits::MAX_DEPTH;
 use crate::object::header::DETACHED_ADVICE;
 
-/// Everything that went wrong at [start-up](crate::load), with source locations.
+/// Everything that went wrong at [start-up](crate::load()), with source locations.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct LoadError(Arc<[String]>);
 

@@ -51,7 +51,7 @@ impl Class {
     /// not run `#[initialize]`. A name that does not exist is not kept in memory.
     ///
     /// # Errors
-    /// If no class has the name, if several do, or if [start-up](crate::load) found errors.
+    /// If no class has the name, if several do, or if [start-up](crate::load()) found errors.
     #[doc(alias("objc_getClass", "objc_lookUpClass", "NSClassFromString"))]
     #[inline]
     pub fn named(name: &str) -> Result<Self, ClassError> {
@@ -88,7 +88,7 @@ impl Class {
     /// Every class, metaclasses aside, each after its superclass.
     ///
     /// # Panics
-    /// If [start-up](crate::load) found errors.
+    /// If [start-up](crate::load()) found errors.
     #[doc(alias = "objc_copyClassList")]
     #[track_caller]
     pub fn all() -> Vec<Self> {

@@ -77,7 +77,7 @@ impl Class {
     /// The class of the Rust type `T`. This counts as a first message, so it runs `#[initialize]`.
     ///
     /// # Panics
-    /// If [start-up](crate::load) found errors, or the `#[initialize]` of this class or of a
+    /// If [start-up](crate::load()) found errors, or the `#[initialize]` of this class or of a
     /// superclass panicked.
     #[doc(alias = "class")]
     #[inline]

@@ -74,7 +74,7 @@ impl Protocol {
     /// The protocol with this name, if exactly one has it.
     ///
     /// # Panics
-    /// If [start-up](crate::load) found errors.
+    /// If [start-up](crate::load()) found errors.
     #[doc(alias("objc_getProtocol", "NSProtocolFromString"))]
     #[track_caller]
     pub fn named(name: &str) -> Option<Self> {
@@ -85,7 +85,7 @@ impl Protocol {
     /// Every protocol.
     ///
     /// # Panics
-    /// If [start-up](crate::load) found errors.
+    /// If [start-up](crate::load()) found errors.
     #[doc(alias = "objc_copyProtocolList")]
     #[track_caller]
     pub fn all() -> Vec<Self> {

@@ -135,8 +135,8 @@ impl Shortcut {
     /// runtime lock.
     pub(super) fn follow(&self, method: Option<(&Key, Code)>) {
         let code = method.filter(|(key, _)| key.signature == self.declared);
-        self.code
-            .store(code.map_or(ptr::null_mut(), |(_, code)| code.into_raw().as_ptr()), Release);
+        let raw = code.map_or(ptr::null_mut(), |(_, code)| code.into_raw().as_ptr());
+        self.code.store(raw, Release);
     }
 
     /// The method's code, if the plan applies.

@@ -32,7 +32,7 @@ impl Hierarchy {
     /// Every class.
     ///
     /// # Panics
-    /// If [start-up](crate::load) found errors.
+    /// If [start-up](crate::load()) found errors.
     #[track_caller]
     pub fn all() -> Self {
         let roots = Class::all().into_iter().filter(|class| class.superclass().is_none());

@@ -36,7 +36,7 @@ debug_as_display!(BundleError);
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BundleErrorKind {
-    /// The host's own [start-up](crate::load) found errors.
+    /// The host's own [start-up](crate::load()) found errors.
     #[error("the host did not start: {0}")]
     StartUp(LoadError),
 
