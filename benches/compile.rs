@@ -2,7 +2,8 @@
 //! on our classes, beside the same program on plain traits. An argument gives the number of classes.
 //!
 //! Each class has ten methods, and each method is sent once, typed and untyped by turns. Leaving out
-//! the sends, and then the methods too, gives the cost of each. Dependencies are built beforehand, and incremental compilation is off.
+//! the sends, and then the methods too, gives the cost of each. Dependencies are built beforehand,
+//! and incremental compilation is off.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -62,6 +63,8 @@ fn program(classes: usize, methods: usize, has_sends: bool, is_ours: bool) -> Re
             ),
         };
         writeln!(text, "{items} {{ {definitions} }}")?;
+        // Otherwise all of these become one huge `main`, and optimising that outweighs the rest.
+        writeln!(text, "#[inline(never)]")?;
         writeln!(
             text,
             "fn use{class}(total: i64) {{ {objects} let any = std::hint::black_box(any); {sends} }}"
