@@ -35,13 +35,18 @@ pub(super) fn passes_as_is(sent: &Signature, declared: &Signature) -> bool {
     sent == declared || upcasts(sent, declared)
 }
 
+/// Whether two signatures that differ may be compared type by type.
+pub(super) fn lines_up(sent: &Signature, declared: &Signature) -> bool {
+    !(sent.is_linked() || declared.is_linked())
+        && sent.parameters().len() == declared.parameters().len()
+}
+
 fn upcasts(sent: &Signature, declared: &Signature) -> bool {
     let is_subtype = |from: &'static Type, to: &'static Type| {
         from.handle().zip(to.handle()).is_some_and(|(from, to)| from.is_subtype_of(to))
     };
     let mut parameters = sent.parameters().iter().zip(declared.parameters());
-    !(sent.is_linked() || declared.is_linked())
-        && sent.parameters().len() == declared.parameters().len()
+    lines_up(sent, declared)
         && parameters.all(|(from, to)| is_instance(from, to) || is_subtype(from, to))
         && (sent.result() == declared.result() || is_subtype(declared.result(), sent.result()))
 }

@@ -5,14 +5,14 @@
 //! signature that was planned for, and then holds that code as [a cache](super::cache) would.
 #![allow(unsafe_code)]
 
-use std::mem::{self, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use smallvec::SmallVec;
 
-use super::adapt::{check_object, could_become, is_instance};
+use super::adapt::{check_object, could_become, is_instance, lines_up};
 use super::argument::{Unclaimed, Unsent, handle_bits, release};
 use super::error::{Cause, SendError};
 use super::fast::Target;
@@ -20,7 +20,6 @@ use crate::class::handle_type::HandleType;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::id::Id;
-use crate::object::traits::ObjectType;
 use crate::sync::table::Word;
 use crate::types::abi::{Code, Frame};
 use crate::types::selector::Sel;
@@ -88,9 +87,9 @@ impl Cast {
     /// `place` holds a handle that has passed the check.
     #[inline(always)]
     unsafe fn retain(&self, place: *mut u8) {
+        let place = place.cast::<*const Object>();
         // SAFETY: as the caller promised.
-        let object = unsafe { place.cast::<*const Object>().read().as_ref() };
-        mem::forget(object.filter(|_| self.retains).map(Object::to_id));
+        unsafe { place.write(handle_bits(place.read().as_ref(), self.retains)) }
     }
 }
 
@@ -101,11 +100,7 @@ impl Shortcut {
         declared: &'static Signature,
     ) -> Option<Self> {
         let (found, wanted) = (declared.result(), sent.result());
-        if sent.is_linked()
-            || declared.is_linked()
-            || sent.parameters().len() != declared.parameters().len()
-            || !could_become(found, wanted)
-        {
+        if !lines_up(sent, declared) || !could_become(found, wanted) {
             return None;
         }
         let fits = found.layout.size() <= size_of::<Scratch>()
