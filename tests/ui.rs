@@ -6,7 +6,6 @@
 
 // There is no `pass` case, so that trybuild checks the cases in parallel and builds none. That
 // finds every error in the macros' constants, since none of those is generic.
-#[rustversion::stable(1.95)]
 #[test]
 fn mistakes_are_refused_with_advice() {
     trybuild::TestCases::new().compile_fail("tests/ui/*/*.rs");

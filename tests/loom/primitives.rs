@@ -141,14 +141,14 @@ impl<T: Bits> Atomic<T> {
         outcome.map(|word| self.decode(word)).map_err(|word| self.decode(word))
     }
 
-    pub fn fetch_update(
+    pub fn try_update(
         &self,
         set: Ordering,
         get: Ordering,
         mut change: impl FnMut(T) -> Option<T>,
     ) -> Result<T, T> {
         let change = |word| change(self.decode(word)).map(|value| self.encode(value));
-        let outcome = self.word().fetch_update(set, get, change);
+        let outcome = self.word().try_update(set, get, change);
         outcome.map(|word| self.decode(word)).map_err(|word| self.decode(word))
     }
 }

@@ -33,7 +33,7 @@ impl Class {
     #[cold]
     fn initialize_line(self) -> Result<Passage, ClassError> {
         let shut = self.ancestry().take_while(|class| !class.0.initialization.is_open());
-        let shut: SmallVec<[Self; 8]> = shut.collect();
+        let shut: SmallVec<Self, 8> = shut.collect();
         shut.into_iter().rev().try_fold(startup::start()?, |before, class| {
             class.0.initialization.pass(before, || class.run_initializer())
         })

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Class;
 use super::descriptor::Declaration;
@@ -123,8 +123,8 @@ impl Protocol {
     }
 
     /// This protocol and all that it includes, each once.
-    pub(crate) fn closure(self) -> SmallVec<[Self; 8]> {
-        let mut all: SmallVec<[Self; 8]> = smallvec![self];
+    pub(crate) fn closure(self) -> SmallVec<Self, 8> {
+        let mut all: SmallVec<Self, 8> = SmallVec::from([self]);
         let mut next = 0;
         while let Some(&protocol) = all.get(next) {
             for included in protocol.includes() {

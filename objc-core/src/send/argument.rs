@@ -31,7 +31,7 @@ use crate::unwind::Unwinding;
 type Words<const N: usize> = MaybeUninit<[usize; N]>;
 
 /// Room for as many arguments as can be forwarded without allocating.
-pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<[Argument<'a>; 8]>);
+pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<Argument<'a>, 8>);
 
 impl<'a> ArgumentList<'a> {
     #[inline]

@@ -177,7 +177,7 @@ impl Shortcut {
         code: Code,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
-        let mut lent = SmallVec::<[Option<Id<Object>>; 4]>::new();
+        let mut lent = SmallVec::<Option<Id<Object>>, 4>::new();
         // SAFETY: as the caller promised. The method does not drop a handle that it only borrows.
         unsafe {
             for &(index, ref cast) in &self.objects {

@@ -138,7 +138,7 @@ impl Object {
         signature: &Signature,
         values: &[Value],
     ) -> Result<Value, CallError> {
-        let mut arguments = SmallVec::<[Argument<'_>; 4]>::new();
+        let mut arguments = SmallVec::<Argument<'_>, 4>::new();
         for (index, (value, ty)) in values.iter().zip(signature.parameters()).enumerate() {
             arguments.push(value.to_argument(ty).map_err(unfit(selector, index))?);
         }

@@ -92,8 +92,8 @@ fn undefined(class: Class, key: &str, accessor: Option<Sel>) -> String {
 }
 
 /// The keys of `path`, without the space around them.
-pub(super) fn keys(path: &str) -> Result<SmallVec<[&str; 4]>, KeyError> {
-    let keys: SmallVec<_> = path.split('.').map(str::trim).take(MAX_KEY_PATH + 1).collect();
+pub(super) fn keys(path: &str) -> Result<SmallVec<&str, 4>, KeyError> {
+    let keys: SmallVec<_, 4> = path.split('.').map(str::trim).take(MAX_KEY_PATH + 1).collect();
     match keys.len() {
         ..=MAX_KEY_PATH if keys.contains(&"") => Err(KeyError::Malformed(path.to_owned())),
         ..=MAX_KEY_PATH => Ok(keys),

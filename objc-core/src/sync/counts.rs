@@ -44,7 +44,7 @@ impl Counts {
     #[inline]
     pub(crate) fn try_retain(&self) -> bool {
         let add = |count| (1..MAX_STRONG).contains(&count).then(|| count + 1);
-        match self.strong.fetch_update(Acquire, Relaxed, add) {
+        match self.strong.try_update(Acquire, Relaxed, add) {
             Ok(_) => true,
             Err(count) if count == 0 || count >= DYING => false,
             Err(_) => too_many_handles(),

@@ -98,7 +98,7 @@ struct Tables {
 /// The entries that one isa has for one selector.
 #[derive(Default)]
 struct Used {
-    keys: SmallVec<[Cached; 1]>,
+    keys: SmallVec<Cached, 1>,
     /// Whether `responders` has an entry.
     asked: bool,
     /// The key of the latest interception that an object with this isa has had of its own.

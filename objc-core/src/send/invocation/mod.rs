@@ -85,7 +85,7 @@ impl<'a> Invocation<'a> {
 
     /// The arguments, for a change that may alter their types.
     #[inline]
-    fn edit(&mut self) -> &mut SmallVec<[Argument<'a>; 8]> {
+    fn edit(&mut self) -> &mut SmallVec<Argument<'a>, 8> {
         self.key = None;
         &mut self.arguments.0
     }
