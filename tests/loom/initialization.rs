@@ -2,29 +2,29 @@
 
 use std::sync::Arc;
 
-use crate::sync::gate::{Gate, Passage};
+use crate::sync::init_once::{InitOnce, InitState};
 use crate::threads::{Plain, check, spawn};
 
 struct Class {
-    gate: Gate<&'static str>,
+    once: InitOnce<&'static str>,
     initializations: Plain<u32>,
 }
 
-type Outcome = Result<Passage, &'static str>;
+type Outcome = Result<InitState, &'static str>;
 
 impl Class {
     fn new() -> Self {
-        Self { gate: Gate::new(), initializations: Plain::default() }
+        Self { once: InitOnce::new(), initializations: Plain::default() }
     }
 
-    /// A first send. Once the gate is open, all that `initialize` did must be visible.
+    /// A first send. Once set-up is done, all that `initialize` did must be visible.
     fn send(&self, initialize: impl FnOnce() -> Result<(), &'static str>) -> Outcome {
-        let outcome = self.gate.pass(Passage::Open, || {
+        let outcome = self.once.run(InitState::Done, || {
             let outcome = initialize();
             self.initializations.set(self.initializations.get() + 1);
             outcome
         });
-        if outcome != Ok(Passage::Early) {
+        if outcome != Ok(InitState::InProgress) {
             assert_eq!(self.initializations.get(), 1);
         }
         outcome
@@ -43,7 +43,7 @@ fn on_two_threads<T: 'static>(body: fn(&[Class; 2], usize) -> T) -> [T; 2] {
 fn two_first_sends_initialize_once_and_both_wait_for_it() {
     check(|| {
         let outcomes = on_two_threads(|[class, _], _| class.send(|| Ok(())));
-        assert_eq!(outcomes, [Ok(Passage::Open); 2]);
+        assert_eq!(outcomes, [Ok(InitState::Done); 2]);
     });
 }
 
@@ -62,6 +62,6 @@ fn initializers_that_message_each_other_both_finish() {
             let (own, other) = (&classes[thread], &classes[1 - thread]);
             own.send(|| other.send(|| own.send(|| unreachable!()).map(drop)).map(drop))
         });
-        assert_eq!(outcomes, [Ok(Passage::Open); 2]);
+        assert_eq!(outcomes, [Ok(InitState::Done); 2]);
     });
 }

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::sync::claim::Claim;
+use crate::sync::checked_lock::CheckedLock;
 use crate::threads::{Plain, check, spawn};
 
-fn increment((claim, value): &(Claim, Plain<u32>)) {
-    let _held = claim.take(true).expect("there is no cycle");
+fn increment((claim, value): &(CheckedLock, Plain<u32>)) {
+    let _held = claim.lock(true).expect("there is no cycle");
     value.set(value.get() + 1);
 }
 
 #[test]
 fn two_updates_take_turns() {
     check(|| {
-        let ivar = Arc::new((Claim::new(), Plain::default()));
+        let ivar = Arc::new((CheckedLock::new(), Plain::default()));
         let shared = Arc::clone(&ivar);
         let other = spawn(move || increment(&shared));
         increment(&ivar);

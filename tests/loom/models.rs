@@ -28,10 +28,10 @@ mod barrier {
 mod sync {
     use crate::{barrier, primitives};
 
-    pub mod claim;
+    pub mod checked_lock;
     pub mod counts;
-    pub mod gate;
     pub mod hazard;
+    pub mod init_once;
     pub mod table;
 }
 

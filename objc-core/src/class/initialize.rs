@@ -1,7 +1,7 @@
 //! `#[initialize]`: once for each class, superclass first, just before its first message.
 //!
-//! The threading rules are those of [`Gate`](crate::sync::gate::Gate). A class's code caches are
-//! filled only once its gate is open, so a cached send need not look at it.
+//! The threading rules are those of [`InitOnce`](crate::sync::init_once::InitOnce). A class's code caches are
+//! filled only once that is done, so a cached send need not check.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ use super::descriptor::ClassDescriptor;
 use super::error::ClassError;
 use super::{Class, runtime};
 use crate::load::startup;
-use crate::sync::gate::Passage;
+use crate::sync::init_once::InitState;
 use crate::unwind::contain;
 
 impl Class {
     /// Makes sure that this class, or the class of this metaclass, is ready for messages.
     #[inline]
-    pub(crate) fn initialize(self) -> Result<Passage, ClassError> {
+    pub(crate) fn initialize(self) -> Result<InitState, ClassError> {
         if self.is_initialized() {
-            Ok(Passage::Open)
+            Ok(InitState::Done)
         } else {
             self.instance_side().initialize_line()
         }
@@ -27,15 +27,15 @@ impl Class {
 
     #[inline]
     pub(crate) fn is_initialized(self) -> bool {
-        self.instance_side().0.initialization.is_open()
+        self.instance_side().0.initialization.is_done()
     }
 
     #[cold]
-    fn initialize_line(self) -> Result<Passage, ClassError> {
-        let shut = self.ancestry().take_while(|class| !class.0.initialization.is_open());
-        let shut: SmallVec<Self, 8> = shut.collect();
-        shut.into_iter().rev().try_fold(startup::start()?, |before, class| {
-            class.0.initialization.pass(before, || class.run_initializer())
+    fn initialize_line(self) -> Result<InitState, ClassError> {
+        let pending = self.ancestry().take_while(|class| !class.0.initialization.is_done());
+        let pending: SmallVec<Self, 8> = pending.collect();
+        pending.into_iter().rev().try_fold(startup::start()?, |before, class| {
+            class.0.initialization.run(before, || class.run_initializer())
         })
     }
 

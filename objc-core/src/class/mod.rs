@@ -25,7 +25,7 @@ use self::isa::Isa;
 use self::protocol::Protocol;
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
-use crate::sync::gate::Gate;
+use crate::sync::init_once::InitOnce;
 use crate::sync::list::List;
 use crate::sync::static_ref::Identity;
 
@@ -70,7 +70,7 @@ pub(crate) struct ClassData {
     pub(crate) compiled: &'static ClassDescriptor,
     /// Those adopted by this very class. It grows under the runtime lock.
     pub(crate) protocols: List<Protocol>,
-    initialization: Gate<ClassError>,
+    initialization: InitOnce<ClassError>,
 }
 
 impl Class {
@@ -84,7 +84,7 @@ impl Class {
     #[track_caller]
     pub fn of<T: ObjcClass>() -> Self {
         match T::DESCRIPTOR.attached() {
-            Some(class) if class.0.initialization.is_open() => class,
+            Some(class) if class.0.initialization.is_done() => class,
             _ => initialize::first_use(T::DESCRIPTOR),
         }
     }

@@ -3,9 +3,9 @@
 //! 1. Filling a cache, changing a class and reflection take the lock. A cached send never does.
 //! 2. No user code runs under it. Dropping a body is user code, so whatever may hold the last
 //!    reference to one is [retired](Locked::retire), to be dropped after the lock is released.
-//! 3. It is taken before any other lock of this crate, and never while a [`Claim`] is awaited.
+//! 3. It is taken before any other lock of this crate, and never while a [`CheckedLock`] is awaited.
 //!
-//! [`Claim`]: crate::sync::claim::Claim
+//! [`CheckedLock`]: crate::sync::checked_lock::CheckedLock
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::sync::Arc;
@@ -20,8 +20,8 @@ use super::{Class, ClassData};
 use crate::object::header::Object;
 use crate::object::heap::{self, Blueprint};
 use crate::send::cache::Caches;
-use crate::sync::gate::Gate;
 use crate::sync::hazard::Retired;
+use crate::sync::init_once::InitOnce;
 use crate::sync::list::List;
 
 static RUNTIME: Mutex<Runtime> =
@@ -154,7 +154,7 @@ impl Runtime {
             instance,
             compiled: plan.compiled,
             protocols: List::new(),
-            initialization: Gate::new(),
+            initialization: InitOnce::new(),
         };
         let class = heap::allocate_class(data, own_isa);
         isa.bind(class);

@@ -1,14 +1,14 @@
 //! Start-up: attach everything that was linked in, then run the loads.
 //!
-//! Attaching runs no user code, so a plain `OnceLock` guards it. The loads run behind a [`Gate`]
-//! that stands before every class's, so other threads wait for them and the loading thread does not.
+//! Attaching runs no user code, so a plain `OnceLock` guards it. The loads run under an [`InitOnce`]
+//! on which every class's depends, so other threads wait for them and the loading thread does not.
 //!
-//! A bundle is a later batch, and shuts that gate again for as long as its loads take:
+//! A bundle is a later batch, and makes callers wait again for as long as its loads take:
 //!
 //! 1. `LOADS_DUE` is set before a batch can be found, and cleared when no load is left.
 //! 2. After start-up, it is set only while some thread holds `LOADING`. Whoever sees it set waits
-//!    for that claim, or passes early if waiting would never end.
-//! 3. A class that is initialized already has no gate left to pass, so its users never wait.
+//!    for that lock, or goes on if waiting would never end.
+//! 3. A class that is initialized already has no set-up left to run, so its users never wait.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -20,18 +20,18 @@ use parking_lot::Mutex;
 use super::attach::{self, Load};
 use crate::class::descriptor::Registration;
 use crate::class::error::LoadError;
-use crate::sync::claim::Claim;
-use crate::sync::gate::{Gate, Passage};
+use crate::sync::checked_lock::CheckedLock;
+use crate::sync::init_once::{InitOnce, InitState};
 use crate::unwind::contain;
 use crate::value::builtin;
 
 static ATTACHED: OnceLock<Result<(), LoadError>> = OnceLock::new();
-static STARTED: Gate<LoadError> = Gate::new();
+static STARTED: InitOnce<LoadError> = InitOnce::new();
 static FIRST_LOADS: OnceLock<Result<(), LoadError>> = OnceLock::new();
 
-/// The loads that have yet to run, and the claim of the thread that runs them.
+/// The loads that have yet to run, and the lock of the thread that runs them.
 static PENDING: Mutex<VecDeque<Load>> = Mutex::new(VecDeque::new());
-static LOADING: Claim = Claim::new();
+static LOADING: CheckedLock = CheckedLock::new();
 static LOADS_DUE: AtomicBool = AtomicBool::new(false);
 
 /// Starts the runtime, if nothing has yet.
@@ -69,20 +69,24 @@ pub(super) fn attach_and_queue(batch: Vec<&'static Registration>) -> Result<(), 
 }
 
 #[inline]
-pub(crate) fn start() -> Result<Passage, LoadError> {
-    if STARTED.is_open() && !LOADS_DUE.load(Acquire) { Ok(Passage::Open) } else { start_slowly() }
+pub(crate) fn start() -> Result<InitState, LoadError> {
+    if STARTED.is_done() && !LOADS_DUE.load(Acquire) { Ok(InitState::Done) } else { start_slowly() }
 }
 
 #[cold]
-fn start_slowly() -> Result<Passage, LoadError> {
-    let passage = STARTED.pass(Passage::Open, || {
+fn start_slowly() -> Result<InitState, LoadError> {
+    let init_state = STARTED.run(InitState::Done, || {
         attach_linked().clone()?;
         let ((), outcome) = load_after(|| ());
         FIRST_LOADS.get_or_init(|| outcome);
         Ok(())
     })?;
-    let cannot_wait = || LOADS_DUE.load(Acquire) && LOADING.take(false).is_err();
-    Ok(if passage == Passage::Open && cannot_wait() { Passage::Early } else { passage })
+    let cannot_wait = || LOADS_DUE.load(Acquire) && LOADING.lock(false).is_err();
+    Ok(if init_state == InitState::Done && cannot_wait() {
+        InitState::InProgress
+    } else {
+        init_state
+    })
 }
 
 #[track_caller]
@@ -98,7 +102,7 @@ pub(crate) fn start_or_panic() {
 /// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
 /// runs at once, and the outer call gets to the new loads in time.
 pub(super) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
-    let turn = LOADING.take(false);
+    let turn = LOADING.lock(false);
     let brought = bring_in();
     (brought, turn.map_or(Ok(()), |_held| run_loads()))
 }

@@ -40,7 +40,7 @@ impl Object {
     }
 
     #[inline(always)]
-    pub(crate) fn is_attached(&self) -> bool {
+    pub(crate) fn is_allocated(&self) -> bool {
         !ptr::eq(self.isa(), &DETACHED)
     }
 

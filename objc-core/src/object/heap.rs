@@ -118,7 +118,7 @@ pub(crate) fn allocate_class(data: ClassData, isa: &'static Isa) -> Class {
 /// Points `object` at another isa for the same Rust type.
 pub(crate) fn set_isa(object: &Object, isa: &'static Isa) {
     let blueprint = |isa: &Isa| isa.blueprint.map(ptr::from_ref);
-    let attached = object.is_attached() && !ptr::eq(isa, &DETACHED);
+    let attached = object.is_allocated() && !ptr::eq(isa, &DETACHED);
     assert!(attached && blueprint(object.isa()) == blueprint(isa), "an object keeps its layout");
     object.isa_field().set(isa);
 }
@@ -140,7 +140,7 @@ pub(super) unsafe fn counts<'a>(object: *const Object) -> &'a Counts {
 #[inline]
 pub(super) fn counts_of(object: &Object) -> Option<&Counts> {
     // SAFETY: rules 1 and 4.
-    object.is_attached().then(|| unsafe { counts(whole(object)) })
+    object.is_allocated().then(|| unsafe { counts(whole(object)) })
 }
 
 #[inline]
@@ -150,7 +150,7 @@ pub(super) fn downcast<T: ObjectType + ?Sized>(object: &Object) -> Option<&T> {
 }
 
 pub(super) fn as_class(object: &Object) -> Option<Class> {
-    let is_class = object.is_attached() && object.isa().blueprint.is_none();
+    let is_class = object.is_allocated() && object.isa().blueprint.is_none();
     // SAFETY: rule 2.
     is_class.then(|| Class(Identity::new(unsafe { &*whole(object).cast() })))
 }

@@ -1,6 +1,6 @@
 //! [`Ivar`]: a field that changes through `&self`.
 //!
-//! 1. A value is reached only under the [`Claim`]. A writer marks the claim, and no other access
+//! 1. A value is reached only under the [`CheckedLock`]. A writer marks the claim, and no other access
 //!    gets past a marked one, so a `&mut T` is never aliased. Readers nest on one thread.
 //! 2. A primitive is the exception: every access to it is atomic, and closures get a copy. `get`
 //!    and `set` never wait for the claim: during another thread's `update`, a `get` counts as coming
@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{fmt, mem, panic};
 
-use crate::sync::claim::{Claim, Held, Refusal};
+use crate::sync::checked_lock::{CheckedLock, Held, Refusal};
 
 /// Why a primitive's claim is this thread's: nothing but `update` takes it.
 const INSIDE_UPDATE: Refusal = Refusal::Reentered { marked: true };
@@ -38,7 +38,7 @@ const INSIDE_UPDATE: Refusal = Refusal::Reentered { marked: true };
 /// ```
 #[repr(C)]
 pub struct Ivar<T> {
-    claim: Claim,
+    claim: CheckedLock,
     value: UnsafeCell<T>,
 }
 
@@ -78,7 +78,7 @@ impl<T> Ivar<T> {
     /// An ivar that holds `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
-        Self { claim: Claim::new(), value: UnsafeCell::new(value) }
+        Self { claim: CheckedLock::new(), value: UnsafeCell::new(value) }
     }
 
     /// The value, for code that has the ivar to itself, such as [`Drop::drop`].
@@ -95,7 +95,7 @@ impl<T> Ivar<T> {
     /// Takes the claim for reading; `None` if this thread already reads.
     #[inline]
     fn lock_shared(&self) -> Result<Option<Held<'_>>, Refusal> {
-        match self.claim.take(false) {
+        match self.claim.lock(false) {
             Err(Refusal::Reentered { marked: false }) => Ok(None),
             outcome => outcome.map(Some),
         }
@@ -195,7 +195,7 @@ impl<T: 'static> Ivar<T> {
     #[inline]
     #[track_caller]
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        let _held = match self.claim.take(true) {
+        let _held = match self.claim.lock(true) {
             Ok(held) => held,
             Err(refusal) => refused(refusal),
         };

@@ -60,8 +60,8 @@ pub(super) fn check_object(
     index: Option<usize>,
 ) -> Result<(), Cause> {
     match object {
-        Some(object) if object.is_attached() && (handle.accepts)(object) => Ok(()),
-        Some(object) if !object.is_attached() => Err(Cause::Detached),
+        Some(object) if object.is_allocated() && (handle.accepts)(object) => Ok(()),
+        Some(object) if !object.is_allocated() => Err(Cause::Detached),
         None if handle.optional => Ok(()),
         _ => Err(Cause::WrongObject { index, declared, found: object.map(Object::class) }),
     }

@@ -86,7 +86,7 @@ impl<'a> Target<'a> {
     #[inline(always)]
     pub(super) fn instance_super<T: Subclass>(receiver: &'a T) -> Self {
         let receiver = receiver.as_object();
-        let isa = if receiver.is_attached() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
+        let isa = if receiver.is_allocated() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
         // SAFETY: an attached `T` is an instance of its superclass.
         unsafe { Self::starting_at(receiver, isa) }
     }

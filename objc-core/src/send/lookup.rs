@@ -7,19 +7,19 @@ use super::error::{Cause, SendError};
 use super::fast::Target;
 use crate::class::Class;
 use crate::class::isa::Mode;
-use crate::sync::gate::Passage;
+use crate::sync::init_once::InitState;
 use crate::types::selector::Sel;
 use crate::types::signature::Key;
 
 impl Target<'_> {
     /// The class to look in, once it is ready for messages.
     #[inline]
-    pub(super) fn ready(self, selector: Sel) -> Result<(Class, Passage), SendError> {
+    pub(super) fn ready(self, selector: Sel) -> Result<(Class, InitState), SendError> {
         let cause = match self.isa.class() {
             None => Cause::Detached,
             Some(_) if self.isa.mode == Mode::Zombie => Cause::Deallocated,
             Some(class) => match class.initialize() {
-                Ok(passage) => return Ok((class, passage)),
+                Ok(init_state) => return Ok((class, init_state)),
                 Err(error) => Cause::Class(error),
             },
         };
@@ -47,8 +47,8 @@ impl Target<'_> {
             return Ok(cached);
         }
         let selector = selector();
-        let (class, passage) = self.ready(selector)?;
-        Ok(self.isa.fill(class, passage, key, selector))
+        let (class, init_state) = self.ready(selector)?;
+        Ok(self.isa.fill(class, init_state, key, selector))
     }
 
     /// Whether `key` would be answered. It asks by message, so that a proxy can speak for its target.

@@ -106,7 +106,7 @@ pub(crate) struct Protected<T>(AtomicPtr<T>, PhantomData<Option<Arc<T>>>);
 
 /// Keeps one value alive. Those of one thread are dropped in reverse order, as locals are.
 // Not an enum, which would be moved in wide words and stall the processor.
-pub(crate) struct Pin<'a, T> {
+pub(crate) struct HazardGuard<'a, T> {
     value: NonNull<T>,
     /// The cell that was read. With none, this owns a count of the value's `Arc`.
     cell: Option<&'a AtomicPtr<T>>,
@@ -114,7 +114,7 @@ pub(crate) struct Pin<'a, T> {
     free: &'static [AtomicPtr<()>],
 }
 
-impl<T> From<Arc<T>> for Pin<'_, T> {
+impl<T> From<Arc<T>> for HazardGuard<'_, T> {
     #[inline]
     fn from(value: Arc<T>) -> Self {
         let value = NonNull::new(Arc::into_raw(value).cast_mut()).expect("an `Arc` is not null");
@@ -122,7 +122,7 @@ impl<T> From<Arc<T>> for Pin<'_, T> {
     }
 }
 
-impl<T> Deref for Pin<'_, T> {
+impl<T> Deref for HazardGuard<'_, T> {
     type Target = T;
 
     #[inline(always)]
@@ -133,7 +133,7 @@ impl<T> Deref for Pin<'_, T> {
 }
 
 /// Rule 3.
-impl<T> Drop for Pin<'_, T> {
+impl<T> Drop for HazardGuard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         let (Some(cell), [slot, ..]) = (self.cell, self.free) else {
@@ -156,12 +156,12 @@ impl<T: Send + Sync + 'static> Protected<T> {
 
     /// Borrows the current value by rule 1, unless that takes the lock.
     #[inline(always)]
-    pub(crate) fn try_read(&self) -> Option<Pin<'_, T>> {
+    pub(crate) fn try_read(&self) -> Option<HazardGuard<'_, T>> {
         let value = NonNull::new(self.0.load(Acquire))?;
         let free @ [slot, rest @ ..] = self::free() else { return None };
         slot.store(value.as_ptr().cast(), Release);
         set_free(rest);
-        let mut pin = Pin { value, cell: Some(&self.0), free };
+        let mut pin = HazardGuard { value, cell: Some(&self.0), free };
         barrier::light();
         // The address may have been freed and used again meanwhile, so use the new pointer.
         pin.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
@@ -170,10 +170,10 @@ impl<T: Send + Sync + 'static> Protected<T> {
 
     /// Borrows the current value.
     #[inline(always)]
-    pub(crate) fn read(&self) -> Option<Pin<'_, T>> {
+    pub(crate) fn read(&self) -> Option<HazardGuard<'_, T>> {
         NonNull::new(self.0.load(Acquire))?;
         match self.try_read() {
-            None => self.get().map(Pin::from),
+            None => self.get().map(HazardGuard::from),
             pin => pin,
         }
     }

@@ -1,10 +1,10 @@
 //! Concurrent building blocks, which know nothing of classes or messages.
 
 mod barrier;
-pub(crate) mod claim;
+pub(crate) mod checked_lock;
 pub(crate) mod counts;
-pub(crate) mod gate;
 pub(crate) mod hazard;
+pub(crate) mod init_once;
 pub(crate) mod list;
 pub(crate) mod names;
 mod primitives;

@@ -120,7 +120,7 @@ impl Argument<'_> {
     pub(super) fn to_object(&self) -> Option<Value> {
         match self.object()? {
             None => Some(Value::Nil),
-            Some(object) => object.is_attached().then(|| Value::Object(object.to_id())),
+            Some(object) => object.is_allocated().then(|| Value::Object(object.to_id())),
         }
     }
 

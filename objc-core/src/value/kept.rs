@@ -126,7 +126,7 @@ impl Invocation<'_> {
     pub fn keep(&self) -> Result<KeptInvocation, ArgumentError> {
         let keep = |(index, argument): (usize, &Argument<'_>)| {
             let kept = match argument.object() {
-                Some(Some(object)) if !object.is_attached() => None,
+                Some(Some(object)) if !object.is_allocated() => None,
                 Some(object) => {
                     let object = object.map(ObjectType::to_id);
                     Some((Opaque::new(object), Carrier::by_value::<Option<Id<Object>>>()))
@@ -139,7 +139,7 @@ impl Invocation<'_> {
         let arguments = self.arguments().iter().enumerate().map(keep).collect::<Result<_, _>>()?;
         let target = match self.target() {
             InvocationTarget::Weak(object) => InvocationTarget::Weak(object.clone()),
-            other => other.with(|it| it.is_attached().then(|| it.to_id())).flatten().into(),
+            other => other.with(|it| it.is_allocated().then(|| it.to_id())).flatten().into(),
         };
         Ok(KeptInvocation { target, selector: self.selector(), arguments })
     }

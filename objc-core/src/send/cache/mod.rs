@@ -31,8 +31,8 @@ use crate::class::isa::{Isa, Mode, Responder};
 use crate::class::link::Body;
 use crate::class::methods::Slot;
 use crate::class::runtime::{self, Runtime};
-use crate::sync::gate::Passage;
-use crate::sync::hazard::{Pin, Protected, Retired};
+use crate::sync::hazard::{HazardGuard, Protected, Retired};
+use crate::sync::init_once::InitState;
 use crate::sync::table::Writer;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
@@ -79,7 +79,7 @@ impl Route {
 /// Something to call with a key's signature.
 pub(super) enum Callee {
     Native(Code),
-    Chain(Pin<'static, Chain>),
+    Chain(HazardGuard<'static, Chain>),
 }
 
 /// The writing side of one isa's caches.
@@ -189,13 +189,13 @@ impl Isa {
         }
     }
 
-    /// What to call for `key`, by the method tables. `class` is this isa's, and `passage` comes
+    /// What to call for `key`, by the method tables. `class` is this isa's, and `init_state` comes
     /// from initializing it.
     #[cold]
     pub(super) fn fill(
         &'static self,
         class: Class,
-        passage: Passage,
+        init_state: InitState,
         key: &'static Key,
         selector: Sel,
     ) -> Option<Callee> {
@@ -205,7 +205,7 @@ impl Isa {
         let answer = runtime.answer(class, selector, watched, runtime.find(class, selector));
         let known =
             self.codes.get(key.address()).is_some() || self.routes.get(key.address()).is_some();
-        if passage == Passage::Open && !known {
+        if init_state == InitState::Done && !known {
             let mut declarations =
                 runtime.slots(class, selector).filter_map(|(_, slot)| slot.declaration);
             let cached = Cached { key, declaration: declarations.find(|it| ptr::eq(&it.key, key)) };
@@ -218,7 +218,7 @@ impl Isa {
         match answer.for_key(key) {
             Answer::Missing => None,
             Answer::Native(_, code) => Some(Callee::Native(*code)),
-            Answer::Chain(_, chain) => Some(Callee::Chain(Pin::from(Arc::clone(chain)))),
+            Answer::Chain(_, chain) => Some(Callee::Chain(HazardGuard::from(Arc::clone(chain)))),
         }
     }
 

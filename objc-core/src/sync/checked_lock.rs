@@ -19,13 +19,13 @@ static WAITING: Mutex<Vec<Waiter>> = Mutex::new(Vec::new());
 
 struct Waiter {
     thread: usize,
-    claim: *const Claim,
+    claim: *const CheckedLock,
 }
 
-// SAFETY: `Claim` is `Sync`, and the pointer stands for a `&Claim`.
+// SAFETY: `CheckedLock` is `Sync`, and the pointer stands for a `&CheckedLock`.
 unsafe impl Send for Waiter {}
 
-pub(crate) struct Claim {
+pub(crate) struct CheckedLock {
     owner: AtomicUsize,
 }
 
@@ -39,9 +39,9 @@ pub(crate) enum Refusal {
 }
 
 /// Releases the claim when dropped.
-pub(crate) struct Held<'a>(&'a Claim);
+pub(crate) struct Held<'a>(&'a CheckedLock);
 
-impl Claim {
+impl CheckedLock {
     pub(crate) const fn new() -> Self {
         Self { owner: AtomicUsize::new(0) }
     }
@@ -58,7 +58,7 @@ impl Claim {
 
     /// Takes the claim. `marked` is reported to this thread if it asks again meanwhile.
     #[inline]
-    pub(crate) fn take(&self, marked: bool) -> Result<Held<'_>, Refusal> {
+    pub(crate) fn lock(&self, marked: bool) -> Result<Held<'_>, Refusal> {
         let owner = thread_token() | usize::from(marked);
         if self.owner.compare_exchange(0, owner, Acquire, Relaxed).is_err() {
             self.contend(owner)?;
