@@ -24,6 +24,7 @@ mod reentry;
 mod refusals;
 mod resolving;
 mod threads;
+mod unanswered;
 
 /// What a test returns, so that its set-up can use `?`.
 type Outcome = Result<(), Box<dyn std::error::Error>>;

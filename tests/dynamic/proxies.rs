@@ -60,7 +60,8 @@ fn a_category_on_object_does_not_reach_it() {
 fn without_hooks_every_unknown_message_fails() {
     let bare = new::<Proxy>();
     assert_eq!(failure(try_msg_send![bare, fly => ()]), SendErrorKind::Unrecognized);
-    let panic = panic_of(|| bare.is_kind_of(Class::of::<Proxy>()));
+    assert!(!bare.is_kind_of(Class::of::<Proxy>()));
+    let panic = panic_of(|| msg_send![bare, is_kind_of: Class::of::<Proxy>()]);
     assert_mentions(panic.message, &["-[Proxy is_kind_of:]: unrecognized selector"]);
 }
 

@@ -6,7 +6,8 @@
 
 use std::marker::PhantomData;
 
-use super::fast::{OnError, Panic, Target};
+use super::error::SendError;
+use super::fast::{OnError, Panic, Report, Target};
 use super::perform::OwnedArguments;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
@@ -76,13 +77,28 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
         self.send_to::<Panic>(Target::of(self.receiver), arguments)
     }
 
+    /// What a typed method that has a fallback does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn try_send(self, arguments: A) -> Result<R, SendError> {
+        self.send_to::<Report>(Target::of(self.receiver), arguments)
+    }
+
     /// What an `#[optional]` method of a protocol does.
     #[inline]
     #[track_caller]
     pub fn send_if_answered(self, arguments: A) -> Option<R> {
         let (target, key) = (Target::of(self.receiver), self.key);
-        let answered = target.probe(key).is_some() || target.answers(key);
-        if answered { Some(self.send(arguments)) } else { None }
+        if target.probe(key).is_none() && !target.answers(key) {
+            return None;
+        }
+        // A proxy's target may die between the question and the send.
+        match self.try_send(arguments) {
+            Ok(result) => Some(result),
+            Err(error) => {
+                error.raise_unless_unanswered();
+                None
+            }
+        }
     }
 
     #[inline(always)]

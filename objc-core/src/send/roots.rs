@@ -2,6 +2,7 @@
 
 use std::{fmt, ptr};
 
+use super::error::{SendError, SendErrorKind};
 use crate::class::Class;
 use crate::class::protocol::Protocol;
 use crate::class::roots::Proxy;
@@ -44,6 +45,28 @@ impl Object {
     }
 }
 
+impl SendError {
+    /// Returns if the message merely found nobody to answer it, as on a proxy whose target has died.
+    ///
+    /// # Panics
+    /// On any other failure, which is a mistake that the sender should hear of.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn raise_unless_unanswered(self) {
+        use SendErrorKind::{Nil, TooManyHops, Unrecognized, WrongResult};
+        if !matches!(self.kind(), Unrecognized | Nil | WrongResult | TooManyHops) {
+            self.raise();
+        }
+    }
+}
+
+/// The answer to a yes-or-no question that nobody answered.
+#[track_caller]
+fn answer_no(_: &Object, error: SendError) -> bool {
+    error.raise_unless_unanswered();
+    false
+}
+
 #[objc_methods]
 impl Object {
     /// Text for people to read, which is how an [`Id`] prints. The default is `<Dog: 0x…>`.
@@ -53,12 +76,14 @@ impl Object {
 
     /// Whether the object's class is `class` or inherits from it.
     #[doc(alias = "isKindOfClass")]
+    #[__or_else(answer_no)]
     pub fn is_kind_of(&self, class: Class) -> bool {
         self.isa().is_kind_of(class)
     }
 
     /// Whether the object's class is exactly `class`.
     #[doc(alias = "isMemberOfClass")]
+    #[__or_else(answer_no)]
     pub fn is_member_of(&self, class: Class) -> bool {
         self.isa().class() == Some(class)
     }
@@ -66,18 +91,21 @@ impl Object {
     /// Whether the object has a method for `selector`, or its resolver adds one. A message that
     /// would be forwarded does not count.
     #[doc(alias = "respondsToSelector")]
+    #[__or_else(answer_no)]
     pub fn responds_to(&self, selector: Sel) -> bool {
         self.isa().responds_to(selector)
     }
 
     /// Whether the object's class, or a superclass, adopts `protocol` or one that includes it.
     #[doc(alias = "conformsToProtocol")]
+    #[__or_else(answer_no)]
     pub fn conforms_to(&self, protocol: Protocol) -> bool {
         self.as_class().unwrap_or_else(|| self.class()).instances_conform_to(protocol)
     }
 
     /// Whether the object's root class is [`Proxy`].
     #[doc(alias = "isProxy")]
+    #[__or_else(answer_no)]
     pub fn is_proxy(&self) -> bool {
         false
     }

@@ -180,7 +180,15 @@ impl Message {
         // A message may be sent by name alone.
         let scope = quote!(#[allow(dead_code, clippy::too_many_arguments)] #scope);
         let entry = located(quote!(#owner::#entry(#receiver)), self.selector.span);
-        let body = quote!({ #entry.#send((#(#arguments,)*)) });
+        let body = match &self.markers.or_else {
+            None => quote!({ #entry.#send((#(#arguments,)*)) }),
+            Some(fallback) => quote!({
+                match #entry.try_send((#(#arguments,)*)) {
+                    ::core::result::Result::Ok(__result) => __result,
+                    ::core::result::Result::Err(__error) => #fallback(#receiver, __error),
+                }
+            }),
+        };
         Piece { scope, outer_attrs, inner_attrs: quote!(#[inline] #[track_caller]), sig, body }
     }
 

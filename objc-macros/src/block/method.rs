@@ -1,9 +1,11 @@
 //! The model of a block's members: which functions are messages, which are hooks, and which are
 //! plain Rust.
 
+use std::mem;
+
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemConst, LitStr, Pat, ReceiverKind};
+use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemConst, LitStr, Pat, Path, ReceiverKind};
 
 use super::check;
 use super::syntax::{Function, Item};
@@ -24,6 +26,7 @@ pub(crate) const MARKERS: &[&str] = &[
     "initialize",
     "init",
     "dealloc",
+    "__or_else",
 ];
 
 /// Where the members stand.
@@ -85,6 +88,9 @@ pub(crate) struct Markers {
     pub(crate) property: Option<Span>,
     pub(crate) optional: Option<Span>,
     pub(crate) hook: Option<(Hook, Span)>,
+    /// `#[__or_else(path)]`, which is for `objc-core` itself: if the send fails, the typed method
+    /// returns `path(receiver, error)` instead of panicking.
+    pub(crate) or_else: Option<Path>,
 }
 
 impl Markers {
@@ -92,7 +98,8 @@ impl Markers {
         let mut markers = Self::default();
         for attr in attrs.iter().filter(|attr| attrs::is_one_of(attr.path(), MARKERS)) {
             let (span, name) = (attr.path().span(), attr.path().segments[0].ident.to_string());
-            if name != "selector" && attr.meta.require_path_only().is_err() {
+            let takes_argument = name == "selector" || name == "__or_else";
+            if !takes_argument && attr.meta.require_path_only().is_err() {
                 errors
                     .at(attr, format!("`#[{name}]` takes no arguments on a function; remove them"));
             }
@@ -107,6 +114,9 @@ impl Markers {
                 "dynamic" => markers.dynamic.replace(span).is_some(),
                 "property" => markers.property.replace(span).is_some(),
                 "optional" => markers.optional.replace(span).is_some(),
+                "__or_else" => {
+                    mem::replace(&mut markers.or_else, errors.ok(attr.parse_args())).is_some()
+                }
                 _ => match attr.parse_args() {
                     Ok(name) => markers.selector.replace(name).is_some(),
                     Err(_) => {
