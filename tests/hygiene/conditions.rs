@@ -42,7 +42,7 @@ fn an_override_that_is_left_out_leaves_the_inherited_method() {
     }
 
     assert_eq!(Id::new(Bird::default()).legs(), 4);
-    assert!(selectors(Class::of::<Bird>()).is_empty());
+    assert_eq!(selectors(Class::of::<Bird>()), Vec::<String>::new());
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn mistakes_in_what_is_left_out_are_not_reported() {
     }
 
     assert!(Class::of::<Fossil>().declaration(sel!(age)).is_some());
-    assert!(selectors(Class::of::<Fossil>()).is_empty());
+    assert_eq!(selectors(Class::of::<Fossil>()), Vec::<String>::new());
 }
 
 #[test]
