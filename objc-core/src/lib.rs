@@ -137,6 +137,7 @@ pub use crate::types::source::{About, Source, Visibility};
 pub use crate::types::ty::Type;
 pub use crate::value::convert::ValueError;
 pub use crate::value::kept::KeptInvocation;
+pub use crate::value::returned::ReturnedError;
 pub use crate::value::{Opaque, Value};
 
 /// What nearly every user of this crate needs: `use objc_core::prelude::*;`.

@@ -25,6 +25,7 @@ pub use crate::types::signature::{Key, linked_signature, signature};
 pub use crate::types::source::Visibility::{Private, Public, Restricted};
 pub use crate::types::ty::{Lent, Written};
 pub use crate::value::abilities::{Abilities, Fallback, Probe};
+pub use crate::value::result::ResultOps;
 
 /// A key, spelled with no lifetime so that it takes no part in elision.
 pub type StaticKey = &'static Key;

@@ -140,7 +140,7 @@ fn a_value_that_does_not_fit_changes_nothing() {
         ("age", (-1).into()),
         ("age", 0.5.into()),
         ("age", "1".into()),
-        ("height", 0.1.into()),
+        ("height", 1e39.into()),
         ("home", Value::new((1u8, 2u8))),
         ("friend", Id::new(Object::new()).into()),
     ];

@@ -14,5 +14,7 @@ mod people;
 mod properties;
 mod protocols;
 mod reflection;
+mod results;
+mod text;
 mod untrusted;
 mod values;

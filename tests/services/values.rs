@@ -51,8 +51,9 @@ fn the_upper_half_of_u128_converts_to_and_from_floats_exactly() {
 }
 
 #[test]
-fn a_float_narrows_only_exactly() {
-    assert_eq!([0.5, 0.1, 1e300, 1e-300].map(to::<f32>), [Some(0.5), None, None, None]);
+fn a_float_becomes_the_nearest_f32_unless_it_overflows() {
+    assert_eq!([0.5, 0.1, 1e-300].map(to::<f32>), [Some(0.5), Some(0.1), Some(0.0)]);
+    assert_eq!([1e39, -1e300, 3.402_823_5e38].map(to::<f32>), [None, None, Some(f32::MAX)]);
     assert_eq!((to::<f32>(0.1_f32), to::<f32>(f64::INFINITY)), (Some(0.1), Some(f32::INFINITY)));
     assert!(to::<f32>(f64::NAN).unwrap().is_nan());
 }

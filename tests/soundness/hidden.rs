@@ -87,8 +87,9 @@ fn abilities_borrowed_from_another_type_do_not_duplicate_a_value() {
         Probe::<u64>::DEFAULT,
         [Probe::<u64>::BY_VALUE, Probe::<u64>::BY_REFERENCE],
         Probe::<Option<u64>>::NATURAL,
-        Probe::<u64>::PARSE,
+        [Probe::<u64>::PARSE; 2],
         Probe::<u64>::DEBUG,
+        Probe::<Result<u64, u64>>::RESULT,
     )];
     static CARRIER: ProtocolDescriptor =
         ProtocolDescriptor::new::<dyn Numbered>(ABOUT, &[], &[], &FORGED);

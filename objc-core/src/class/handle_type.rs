@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use super::Class;
 use super::descriptor::ClassDescriptor;
 use crate::object::header::Object;
 use crate::object::id::Id;
@@ -49,12 +50,16 @@ impl HandleType {
         self.class.is_some()
     }
 
+    /// The class that the type names; `None` for a protocol.
+    pub(crate) fn class(&self) -> Option<Class> {
+        self.class.and_then(|descriptor| descriptor().attached())
+    }
+
     /// Whether every value of this type is, bit for bit, a value of `other`.
     pub(crate) fn is_subtype_of(&self, other: &Self) -> bool {
-        let class = |handle: &Self| handle.class.and_then(|descriptor| descriptor().attached());
-        let is_kind = class(other).is_some_and(|other| {
+        let is_kind = other.class().is_some_and(|other| {
             Some(other) == Object::DESCRIPTOR.attached()
-                || class(self).is_some_and(|class| class.is_subclass_of(other))
+                || self.class().is_some_and(|class| class.is_subclass_of(other))
         });
         is_kind && self.owned == other.owned && (other.optional || !self.optional)
     }

@@ -458,6 +458,34 @@ impl<'a> Argument<'a> {
             .then(|| unsafe { self.pass().cast::<T>().read() })
     }
 
+    /// Whether the value is an `Err`, and the type is `Result<T, E>` with any lifetimes.
+    pub(crate) fn is_err_of<T: 'static, E: 'static>(&self) -> bool {
+        let is_result = self.ty.erased == TypeId::of::<fn(Result<T, E>)>();
+        // SAFETY: the place holds a `Result<T, E>` but for its lifetimes, which do not change the
+        // layout, and only the discriminant is read.
+        is_result
+            && self.is_available()
+            && unsafe { &*self.as_ptr().cast::<Result<T, E>>() }.is_err()
+    }
+
+    /// Moves the value out, if the type is `Result<&T, E>`.
+    pub(crate) fn take_result_of_reference<T: ?Sized + 'static, E: 'static>(
+        &mut self,
+    ) -> Option<Result<&T, E>> {
+        let is_that = self.ty.id == TypeId::of::<fn(Result<&T, E>)>() && self.is_live();
+        // SAFETY: the place holds a live value of that type, whose reference outlasts the borrow of
+        // `self`. The type is no reference, so `pass` gives the value up.
+        is_that.then(|| unsafe { self.pass().cast::<Result<&T, E>>().read() })
+    }
+
+    /// Moves the value out, if the type is `Result<T, &str>`.
+    pub(crate) fn take_result_with_text<T: 'static>(&mut self) -> Option<Result<T, &str>> {
+        let is_that = self.ty.id == TypeId::of::<fn(Result<T, &str>)>() && self.is_live();
+        // SAFETY: the place holds a live value of that type, whose text outlasts the borrow of
+        // `self`. The type is no reference, so `pass` gives the value up.
+        is_that.then(|| unsafe { self.pass().cast::<Result<T, &str>>().read() })
+    }
+
     /// The object, if the type is `Id<T>` or `&T` for a class `T`, or an `Option` of one.
     /// `Some(None)` is nil.
     #[inline]

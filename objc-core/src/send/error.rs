@@ -1,5 +1,6 @@
 //! Why a message was not delivered.
 
+use std::error::Error;
 use std::{fmt, ptr};
 
 use super::fast::Target;
@@ -11,12 +12,13 @@ use crate::object::header::DETACHED_ADVICE;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
 use crate::types::ty::Type;
+use crate::value::returned::ReturnedError;
 
 /// A message could not be delivered, or its result could not be returned.
 ///
 /// It records the facts and builds its text only when shown, so failing is cheap.
 #[doc(alias = "NSInvalidArgumentException")]
-#[derive(Clone, thiserror::Error)]
+#[derive(Clone)]
 pub struct SendError(Box<Failure>);
 
 #[derive(Clone)]
@@ -53,6 +55,9 @@ pub enum SendErrorKind {
     WrongResult,
     /// The message was forwarded more than [`MAX_HOPS`] times.
     TooManyHops,
+    /// The method ran and returned `Err`, to a sender that takes its result as a
+    /// [`Value`](crate::Value). That error is the [`source`](Error::source).
+    Failed,
 }
 
 #[derive(Clone)]
@@ -88,6 +93,7 @@ pub(crate) enum Cause {
         found: &'static Type,
     },
     TooManyHops,
+    Failed(ReturnedError),
 }
 
 impl SendError {
@@ -122,7 +128,13 @@ impl SendError {
             Cause::Consumed { .. } => SendErrorKind::Consumed,
             Cause::NoResult { .. } | Cause::WrongResult { .. } => SendErrorKind::WrongResult,
             Cause::TooManyHops => SendErrorKind::TooManyHops,
+            Cause::Failed(_) => SendErrorKind::Failed,
         }
+    }
+
+    /// The `Err` that the method returned, if the kind is [`Failed`](SendErrorKind::Failed).
+    pub fn returned(&self) -> Option<&ReturnedError> {
+        if let Cause::Failed(error) = &self.0.cause { Some(error) } else { None }
     }
 
     /// The message's selector.
@@ -149,6 +161,12 @@ impl SendError {
     }
 }
 
+impl Error for SendError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&**self.returned()?)
+    }
+}
+
 impl fmt::Display for SendError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Failure { class, selector, cause, .. } = &*self.0;
@@ -169,6 +187,7 @@ impl fmt::Display for SendError {
                 "the object has been deallocated; a `#[dealloc]` hook must not keep a handle to `self`",
             ),
             Cause::Class(error) => error.fmt(f),
+            Cause::Failed(error) => error.fmt(f),
             Cause::Mismatch { declared, arguments, result } => {
                 write!(f, "the method is `{declared}`, but the message is `")?;
                 write_signature(f, arguments, *result)?;

@@ -143,8 +143,7 @@ impl Object {
         };
         match value.to_argument(signature.parameters()[0]) {
             Ok(argument) => {
-                Ok(self
-                    .try_changing(key, || self.perform_with(setter, &mut [argument]).map(drop))?)
+                self.try_changing(key, || self.perform_for_value(setter, &mut [argument]).map(drop))
             }
             Err(_) if value.is_nil() => self.set_nil_value_for_key(key),
             Err(reason) => Err(KeyError::Value { key: key.to_owned(), reason: Box::new(reason) }),

@@ -29,6 +29,11 @@ impl<V: Sync> Facts<V> {
         self.0.hinted(hint).unwrap_or_else(|| self.first_asked(ty, hint)).get().copied()
     }
 
+    /// The fact about `ty` with every lifetime made `'static`.
+    pub(crate) fn of_erased(&self, ty: &Type) -> Option<&'static V> {
+        self.0.get_or_insert(ty.erased, OnceLock::new).get().copied()
+    }
+
     #[cold]
     fn first_asked(&'static self, ty: &Type, hint: usize) -> &'static OnceLock<&'static V> {
         let place = self.0.get_or_insert(ty.id, OnceLock::new);

@@ -5,11 +5,14 @@
 
 use std::any::TypeId;
 use std::borrow::Borrow;
+use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use super::{Opaque, Value};
+use super::result::{self, ResultOps, Split, ToError, ToValue, first_some};
+use super::returned::ReturnedError;
+use super::{Opaque, Value, text};
 use crate::class::descriptor::{Constructor, Hooks};
 use crate::class::instantiate::construct;
 use crate::load::startup;
@@ -22,6 +25,9 @@ use crate::types::facts::Facts;
 use crate::types::ty::Type;
 
 static ABILITIES: Facts<Abilities> = Facts::new();
+
+/// By the type of its `Ok`, a `Result` that can show that value. No method may name the type alone.
+static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
 
 /// Copies arguments of one type out of their message, and makes new ones from the copies.
 #[derive(Clone, Copy)]
@@ -78,8 +84,8 @@ pub(super) fn write<T: 'static>(
 #[derive(Clone, Copy, PartialEq)]
 pub struct IsCopy(pub(super) TypeId);
 
-type Parse = fn(&str) -> Result<Value, String>;
-type Show = fn(&Opaque) -> Option<&dyn Debug>;
+pub(super) type Parse = fn(&str) -> Result<Value, ReturnedError>;
+pub(super) type Show = fn(&Opaque) -> Option<&dyn Debug>;
 
 /// What the types `T` and `&T` can do.
 pub struct Abilities {
@@ -92,6 +98,8 @@ pub struct Abilities {
     pub(super) natural: Option<Natural>,
     pub(super) parse: Option<Parse>,
     pub(super) debug: Option<Show>,
+    /// Set if `T` is a `Result`.
+    pub(super) result: Option<ResultOps>,
 }
 
 impl Abilities {
@@ -101,16 +109,20 @@ impl Abilities {
         default: Option<fn() -> Argument<'static>>,
         carriers: [Option<Carrier>; 2],
         natural: Option<Natural>,
-        parse: Option<Parse>,
+        parsers: [Option<Parse>; 2],
         debug: Option<Show>,
+        result: Option<ResultOps>,
     ) -> Self {
         let ids = [TypeId::of::<fn(T)>(), TypeId::of::<fn(&T)>()];
-        Self { ids, copy, default, carriers, natural, parse, debug }
+        Self { ids, copy, default, carriers, natural, parse: first_some(&parsers), debug, result }
     }
 
     pub(crate) fn register(&'static self) {
         for id in self.ids {
             ABILITIES.learn(id, self);
+        }
+        if let Some(result) = self.result.as_ref().filter(|it| it.debug_ok.is_some()) {
+            SHOWN_AS_OK.learn(result.ok.id, result);
         }
     }
 }
@@ -125,6 +137,19 @@ impl Type {
     fn declared_abilities(&'static self) -> Option<&'static Abilities> {
         startup::attach_linked();
         ABILITIES.of(self)
+    }
+
+    /// Set if this is a `Result`, with any lifetimes, and not a reference to one.
+    pub(super) fn result_ops(&'static self) -> Option<&'static ResultOps> {
+        let abilities = match self.abilities() {
+            None if self.borrows() => ABILITIES.of_erased(self)?,
+            found => found?,
+        };
+        abilities.result.as_ref().filter(|_| abilities.ids[0] == self.erased)
+    }
+
+    pub(super) fn debug(&'static self) -> Option<Show> {
+        self.abilities().and_then(|it| it.debug).or_else(|| SHOWN_AS_OK.of(self)?.debug_ok)
     }
 }
 
@@ -143,8 +168,21 @@ macro_rules! __abilities {
             <__Probe<$ty>>::DEFAULT,
             [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE],
             $natural,
-            <__Probe<$ty>>::PARSE,
+            [<__Probe<$ty>>::PARSE, <__Probe<$ty>>::PARSE_DISPLAYED],
             <__Probe<$ty>>::DEBUG,
+            $crate::__private::ResultOps::new(
+                <__Probe<$ty>>::RESULT,
+                <__Probe<$ty>>::SPLIT_REFERENCE,
+                [<__Probe<$ty>>::OPTIONAL_OK, <__Probe<$ty>>::PLAIN_OK],
+                [
+                    <__Probe<$ty>>::SHARED_ERR,
+                    <__Probe<$ty>>::LOCAL_ERR,
+                    <__Probe<$ty>>::DISPLAYED_ERR,
+                    <__Probe<$ty>>::DEBUGGED_ERR,
+                    <__Probe<$ty>>::LOCAL_DEBUGGED_ERR,
+                ],
+                <__Probe<$ty>>::DEBUG_OK,
+            ),
         )
     }};
 }
@@ -161,7 +199,18 @@ pub trait Fallback {
     const BY_REFERENCE: Option<Carrier> = None;
     const NATURAL: Option<Natural> = None;
     const PARSE: Option<Parse> = None;
+    const PARSE_DISPLAYED: Option<Parse> = None;
     const DEBUG: Option<Show> = None;
+    const RESULT: Option<ResultOps> = None;
+    const SPLIT_REFERENCE: Option<Split> = None;
+    const OPTIONAL_OK: Option<ToValue> = None;
+    const PLAIN_OK: Option<ToValue> = None;
+    const DEBUG_OK: Option<Show> = None;
+    const SHARED_ERR: Option<ToError> = None;
+    const LOCAL_ERR: Option<ToError> = None;
+    const DISPLAYED_ERR: Option<ToError> = None;
+    const DEBUGGED_ERR: Option<ToError> = None;
+    const LOCAL_DEBUGGED_ERR: Option<ToError> = None;
     const HAS_DROP: bool = false;
     const CONSTRUCTOR: Option<Constructor> = None;
     const RESOLVE: Option<Hooks> = None;
@@ -187,14 +236,49 @@ probes! {
         BY_REFERENCE: Option<Carrier> = Some(Carrier::by_reference::<T>())
     }
     [T: Clone + Send + Sync + 'static] Option<T> { NATURAL: Option<Natural> = Some(optional::<T>()) }
-    [T: FromStr<Err: Display> + Clone + Send + Sync + 'static] T {
-        PARSE: Option<Parse> = Some(|text| text.parse::<T>().map(Value::new).map_err(|error| error.to_string()))
+    [T: FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static] T {
+        PARSE: Option<Parse> = Some(text::from_str::<T>)
     }
-    [T: Debug + 'static] T { DEBUG: Option<Show> = Some(|kept| Some(kept.get::<T>()?)) }
+    [T: FromStr<Err: Display> + Clone + Send + Sync + 'static] T {
+        PARSE_DISPLAYED: Option<Parse> = Some(text::from_str_displayed::<T>)
+    }
+    [T: Debug + 'static] T { DEBUG: Option<Show> = Some(show::<T>) }
+
+    [T: 'static, E: 'static] Result<T, E> { RESULT: Option<ResultOps> = Some(ResultOps::of::<T, E>()) }
+    [T: ?Sized + 'static, E: 'static] Result<&'static T, E> {
+        SPLIT_REFERENCE: Option<Split> = Some(result::split_reference::<T, E>)
+    }
+    [T: Clone + Send + Sync + 'static, E] Result<Option<T>, E> {
+        OPTIONAL_OK: Option<ToValue> = Some(result::optional_ok::<T>)
+    }
+    [T: Clone + Send + Sync + 'static, E] Result<T, E> {
+        PLAIN_OK: Option<ToValue> = Some(result::plain_ok::<T>)
+    }
+    [T: Debug + 'static, E] Result<T, E> { DEBUG_OK: Option<Show> = Some(show::<T>) }
+    [T, E: Into<Box<dyn Error + Send + Sync>> + 'static] Result<T, E> {
+        SHARED_ERR: Option<ToError> = Some(result::shared_err::<E>)
+    }
+    [T, E: Into<Box<dyn Error>> + 'static] Result<T, E> {
+        LOCAL_ERR: Option<ToError> = Some(result::local_err::<E>)
+    }
+    [T, E: Display + Send + Sync + 'static] Result<T, E> {
+        DISPLAYED_ERR: Option<ToError> = Some(result::displayed_err::<E>)
+    }
+    [T, E: Debug + Send + Sync + 'static] Result<T, E> {
+        DEBUGGED_ERR: Option<ToError> = Some(result::debugged_err::<E>)
+    }
+    [T, E: Debug + 'static] Result<T, E> {
+        LOCAL_DEBUGGED_ERR: Option<ToError> = Some(result::local_debugged_err::<E>)
+    }
+
     [T: Drop] T { HAS_DROP: bool = true }
     [T: ObjcClass + KindOf<Object> + Default] T { CONSTRUCTOR: Option<Constructor> = Some(construct::<T>) }
     [T: Resolve] T { RESOLVE: Option<Hooks> = Some(resolve_methods::<T>) }
     [T: Forward] T { FORWARD: Option<Hooks> = Some(forward_methods::<T>) }
+}
+
+fn show<T: Debug + 'static>(kept: &Opaque) -> Option<&dyn Debug> {
+    Some(kept.get::<T>()?)
 }
 
 /// `None` is nil, and `Some` is whatever its contents are.

@@ -1,9 +1,9 @@
-//! The types for which [`Value`] has forms of its own. Numbers convert only where nothing is lost.
+//! The types for which [`Value`] has forms of its own.
 
 use std::any::TypeId;
 
-use super::abilities::{Abilities, Carrier, Natural, write};
-use super::{Opaque, Value};
+use super::abilities::{Abilities, Carrier, Natural, Parse, write};
+use super::{Opaque, Value, text};
 use crate::__abilities;
 use crate::class::Class;
 use crate::class::protocol::Protocol;
@@ -12,6 +12,8 @@ use crate::types::selector::Sel;
 use crate::types::ty::Type;
 
 trait Scalar: Clone + Into<Value> + 'static {
+    const PARSE: Option<Parse> = None;
+
     fn from_value(value: &Value) -> Option<Self>;
 }
 
@@ -23,10 +25,15 @@ const fn scalar<T: Scalar>() -> Option<Natural> {
     })
 }
 
+/// Implements both conversions for each type, and lists its abilities.
 macro_rules! scalars {
-    ($($($ty:ty),+ => |$this:pat_param| $to:expr, |$value:ident| $from:expr;)*) => {
+    ($($($ty:ty),+ {
+        to_value: |$this:pat_param| $to:expr,
+        from_value: |$value:ident| $from:expr,
+        parse: $parse:expr,
+    })*) => {
         $($(
-            #[allow(clippy::useless_conversion)]
+            #[allow(clippy::unnecessary_cast)]
             impl From<$ty> for Value {
                 #[inline]
                 fn from($this: $ty) -> Self {
@@ -36,6 +43,8 @@ macro_rules! scalars {
 
             #[allow(clippy::useless_conversion)]
             impl Scalar for $ty {
+                const PARSE: Option<Parse> = $parse;
+
                 #[inline]
                 fn from_value($value: &Value) -> Option<Self> {
                     $from
@@ -43,7 +52,9 @@ macro_rules! scalars {
             }
         )+)*
 
-        static SCALARS: &[Abilities] = &[$($(__abilities!($ty, scalar::<$ty>()),)+)*];
+        static SCALARS: &[Abilities] = &[$($(
+            Abilities { parse: <$ty>::PARSE, ..__abilities!($ty, scalar::<$ty>()) },
+        )+)*];
 
         /// Known from the start, so that they convert whether or not a method mentions them.
         static OPTIONAL_SCALARS: &[Abilities] = &[$($(__abilities!(Option<$ty>),)+)*];
@@ -51,17 +62,51 @@ macro_rules! scalars {
 }
 
 scalars! {
-    i8, i16, i32, i64, i128, u8, u16, u32, u64 => |n| Self::Int(n.into()), |value| whole(value)?.try_into().ok();
-    isize, usize => |n| Self::Int(n as i128), |value| whole(value)?.try_into().ok();
-    u128 => |n| n.try_into().map_or_else(|_| Self::Other(Opaque::new(n)), Self::Int),
-        |value| unsigned(value);
-    f64 => |n| Self::Float(n), |value| real(value);
-    f32 => |n| Self::Float(n.into()), |value| real(value).filter(|&n| n.is_nan() || f64::from(n as f32) == n).map(|n| n as f32);
-    bool => |flag| Self::Bool(flag), |value| if let Value::Bool(flag) = value { Some(*flag) } else { None };
-    () => |()| Self::Nil, |value| value.is_nil().then_some(());
-    String => |text| Self::Text(text), |value| text(value).map(str::to_owned);
-    char => |letter| Self::Text(letter.into()), |value| text(value)?.parse().ok();
-    Sel => |selector| Self::Text(selector.name().into()), |value| Sel::lookup(text(value)?);
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, usize {
+        to_value: |n| Self::Int(n as i128),
+        from_value: |value| whole(value)?.try_into().ok(),
+        parse: Some(text::integer::<Self>),
+    }
+    u128 {
+        to_value: |n| n.try_into().map_or_else(|_| Self::Other(Opaque::new(n)), Self::Int),
+        from_value: |value| unsigned(value),
+        parse: Some(text::integer::<Self>),
+    }
+    f64 {
+        to_value: |n| Self::Float(n),
+        from_value: |value| real(value),
+        parse: Some(text::float::<Self>),
+    }
+    f32 {
+        to_value: |n| Self::Float(n.into()),
+        from_value: |value| single_precision(value),
+        parse: Some(text::float::<Self>),
+    }
+    bool {
+        to_value: |flag| Self::Bool(flag),
+        from_value: |value| if let Value::Bool(flag) = value { Some(*flag) } else { None },
+        parse: Some(text::boolean),
+    }
+    () {
+        to_value: |()| Self::Nil,
+        from_value: |value| value.is_nil().then_some(()),
+        parse: None,
+    }
+    String {
+        to_value: |text| Self::Text(text),
+        from_value: |value| text(value).map(str::to_owned),
+        parse: Some(text::from_str::<Self>),
+    }
+    char {
+        to_value: |letter| Self::Text(letter.into()),
+        from_value: |value| text(value)?.parse().ok(),
+        parse: Some(text::from_str::<Self>),
+    }
+    Sel {
+        to_value: |selector| Self::Text(selector.name().into()),
+        from_value: |value| Sel::lookup(text(value)?),
+        parse: None,
+    }
 }
 
 impl Scalar for Class {
@@ -112,6 +157,18 @@ fn real(value: &Value) -> Option<f64> {
     }
 }
 
+/// A float becomes the nearest `f32` unless it overflows. An integer must fit exactly.
+#[inline]
+fn single_precision(value: &Value) -> Option<f32> {
+    let wide = real(value)?;
+    let narrow = wide as f32;
+    let fits = match value {
+        Value::Float(_) => narrow.is_finite() || !wide.is_finite(),
+        _ => f64::from(narrow) == wide,
+    };
+    fits.then_some(narrow)
+}
+
 fn text(value: &Value) -> Option<&str> {
     if let Value::Text(text) = value { Some(text) } else { None }
 }
@@ -151,6 +208,7 @@ static OTHERS: &[Abilities] = &[
         natural: Some(MAYBE_STR),
         parse: None,
         debug: None,
+        result: None,
     },
 ];
 

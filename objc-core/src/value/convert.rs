@@ -3,12 +3,14 @@
 use std::fmt;
 
 use super::abilities::{Abilities, Carrier, IsCopy, Natural};
+use super::returned::ReturnedError;
 use super::{Opaque, Value};
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
-use crate::send::error::SendError;
+use crate::send::error::{Cause, SendError};
+use crate::send::fast::Target;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
 
@@ -16,8 +18,8 @@ use crate::types::ty::Type;
 #[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ValueError {
-    /// The value is of another kind, or is a number that the type cannot hold exactly.
-    #[error("{value:?} does not fit the type `{wanted}`")]
+    /// The value is of another kind, or is a number that does not [fit](Value) the type.
+    #[error("{} does not fit the type `{wanted}`", describe(value))]
     Unfit {
         /// The value.
         value: Value,
@@ -25,15 +27,16 @@ pub enum ValueError {
         wanted: &'static Type,
     },
 
-    /// The type's `FromStr` refused the text.
+    /// The text is not valid for the type.
     #[error("{text:?} is not a valid `{wanted}`: {reason}")]
     Invalid {
         /// The text.
         text: String,
         /// The type.
         wanted: &'static Type,
-        /// What `FromStr` said.
-        reason: String,
+        /// Why not, such as the error from the type's `FromStr`.
+        #[source]
+        reason: ReturnedError,
     },
 
     /// The type cannot be read from text.
@@ -44,6 +47,22 @@ pub enum ValueError {
 }
 
 debug_as_display!(ValueError);
+
+/// Names a value by what can never change about it, so that an error's text stays as it was.
+fn describe(value: &Value) -> String {
+    match value {
+        Value::Object(object) if let Some(class) = object.as_class() => {
+            format!("the class `{class}`")
+        }
+        Value::Object(object) => {
+            // An object may move between the classes that were built on its compiled one.
+            let compiled = object.class().ancestry().find(|class| class.about().is_some());
+            format!("an instance of `{}`", compiled.unwrap_or(object.class()))
+        }
+        Value::Other(other) if !other.ty.is::<u128>() => format!("a `{}`", other.ty),
+        _ => format!("{value:?}"),
+    }
+}
 
 impl Type {
     /// This type's abilities, and whether it is the reference of the pair that they describe.
@@ -68,35 +87,20 @@ impl Type {
         Argument::checked_handle(self, None).or_else(default)
     }
 
-    /// Reads a value for a parameter of this type from `text`, with the type's `FromStr`.
-    ///
-    /// For an `Option`, `nil` is `None`. Space around the text is ignored unless the type is text.
-    ///
-    /// # Errors
-    /// If the text is not valid for the type, or the type cannot be parsed.
-    pub fn parse(&'static self, text: &str) -> Result<Value, ValueError> {
-        let abilities = self.abilities();
-        let inner = abilities.and_then(|it| it.natural?.inner);
-        if text.trim() == "nil" && (inner.is_some() || self.handle().is_some_and(|it| it.optional))
-        {
-            return Ok(Value::Nil);
+    /// The class that any object in a value of this type is a kind of: `Dog` for `Id<Dog>`, or for
+    /// an `Option` or `Result` of that, and `Object` for a protocol's handle or a [`Value`]. `None`
+    /// if a value of this type is never an object.
+    pub fn object_class(&'static self) -> Option<Class> {
+        if let Some(handle) = self.handle() {
+            return Some(handle.class().unwrap_or_else(Class::of::<Object>));
         }
-        if let Some(inner) = inner {
-            return inner.parse(text);
+        let is_any_object = [Self::of::<Value>(), Self::reference::<Value>(), Self::of::<Class>()];
+        if is_any_object.contains(&self) {
+            return Some(Class::of::<Object>());
         }
-        let as_text = Value::from(text);
-        if self.handle().is_none() && as_text.to_argument(self).is_ok() {
-            return Ok(as_text);
-        }
-        let invalid = |reason| ValueError::Invalid { text: text.to_owned(), wanted: self, reason };
-        match abilities.and_then(|it| it.parse) {
-            Some(parse) => parse(text.trim()).map_err(invalid),
-            None if self.is::<Sel>() || self.is::<Class>() => {
-                let trimmed = Value::from(text.trim());
-                let exists = trimmed.to_argument(self).is_ok();
-                if exists { Ok(trimmed) } else { Err(invalid("nothing has that name".into())) }
-            }
-            None => Err(ValueError::NotParsable(self)),
+        match self.result_ops() {
+            Some(result) => result.ok.object_class(),
+            None => self.abilities()?.natural?.inner?.object_class(),
         }
     }
 }
@@ -140,7 +144,7 @@ impl Value {
     /// This value as an argument for a parameter of the type `wanted`, which may borrow from it.
     ///
     /// # Errors
-    /// If it is of another kind, or a number that the type cannot hold exactly.
+    /// If it is of another kind, or a number that does not [fit](Self) the type.
     #[inline]
     pub fn to_argument(&self, wanted: &'static Type) -> Result<Argument<'_>, ValueError> {
         let mut argument = Argument::vacant(wanted);
@@ -184,17 +188,21 @@ impl fmt::Debug for Argument<'_> {
 }
 
 impl Object {
-    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]. `E` is
-    /// [`SendError`], or the caller's own error type, which saves moving the value.
+    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]; for a `Result`, its
+    /// `Ok`. `E` is [`SendError`], or the caller's own error type, which saves moving the value.
     ///
     /// # Errors
-    /// If the message is not delivered.
+    /// If the message is not delivered, or the method [returns `Err`](SendError::returned).
     #[inline]
     pub fn perform_for_value<E: From<SendError>>(
         &self,
         selector: Sel,
         arguments: &mut [Argument<'_>],
     ) -> Result<Value, E> {
-        self.perform_then(selector, arguments, |result| result.to_value())
+        let failed =
+            |error| SendError::new(Target::of(self), selector, Cause::Failed(error)).into();
+        self.perform_then::<_, E>(selector, arguments, |result| {
+            result.to_outcome().map_err(failed)
+        })?
     }
 }

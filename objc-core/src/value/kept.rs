@@ -96,10 +96,10 @@ impl KeptInvocation {
         invocation
     }
 
-    /// Sends the message to the target.
+    /// Sends the message to the target. A method that returns a `Result` gives its `Ok` value.
     ///
     /// # Errors
-    /// As any send, and if the target is nil.
+    /// As any send, if the target is nil, or if the method [returns `Err`](SendError::returned).
     pub fn invoke(&self) -> Result<Value, SendError> {
         let outcome = self.target.with(|target| self.invoke_with_target(target));
         outcome.unwrap_or_else(|| Err(SendError::nil(self.selector)))
@@ -108,7 +108,7 @@ impl KeptInvocation {
     /// Sends the message to `target`.
     ///
     /// # Errors
-    /// As any send.
+    /// As any send, or if the method [returns `Err`](SendError::returned).
     pub fn invoke_with_target(&self, target: &Object) -> Result<Value, SendError> {
         let mut arguments = ArgumentList::new();
         self.lend().for_each(|argument| arguments.0.push(argument));

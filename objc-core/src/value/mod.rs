@@ -5,6 +5,9 @@ pub(crate) mod abilities;
 pub(crate) mod builtin;
 pub(crate) mod convert;
 pub(crate) mod kept;
+pub(crate) mod result;
+pub(crate) mod returned;
+mod text;
 
 use std::any::Any;
 use std::fmt;
@@ -20,8 +23,8 @@ use crate::types::ty::Type;
 /// An argument, result or property of any type.
 ///
 /// Numbers, text, objects and `Option`s have forms of their own, and convert to any parameter that
-/// can hold them with nothing lost. A value of another type is carried as it is, if that type is
-/// `Clone + Send + Sync`.
+/// can hold them exactly. The one exception is that a float becomes the nearest `f32`, unless it
+/// overflows. A value of another type is carried as it is, if that type is `Clone + Send + Sync`.
 ///
 /// ```
 /// use objc_core::Value;
@@ -85,8 +88,7 @@ impl PartialEq for Opaque {
 /// Uses the type's `Debug`, where a method that mentions the type has made that known.
 impl fmt::Debug for Opaque {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = self.ty.abilities().and_then(|it| it.debug?(self));
-        match shown {
+        match self.ty.debug().and_then(|show| show(self)) {
             Some(value) => value.fmt(f),
             None => write!(f, "<{}>", self.ty),
         }
@@ -108,7 +110,7 @@ impl Value {
     /// This value as a `T`.
     ///
     /// # Errors
-    /// If it is of another kind, or a number that `T` cannot hold exactly.
+    /// If it is of another kind, or a number that does not [fit](Self) a `T`.
     pub fn to<T: Clone + 'static>(&self) -> Result<T, convert::ValueError> {
         if let Self::Other(opaque) = self
             && let Some(value) = opaque.get::<T>()

@@ -1,0 +1,192 @@
+//! Results of the type `Result`, whose `Ok` becomes a [`Value`] and whose `Err` becomes an error.
+
+use std::any::type_name;
+use std::error::Error;
+use std::fmt::{Debug, Display};
+
+use super::Value;
+use super::abilities::Show;
+use super::returned::ReturnedError;
+use crate::send::argument::Argument;
+use crate::types::ty::{Type, without_paths};
+
+/// Moves the `Ok` or the `Err` out of a `Result`, if that has the type that this was made for.
+pub(super) type Split =
+    for<'s> fn(&'s mut Argument<'_>) -> Option<Result<Argument<'s>, Argument<'s>>>;
+
+/// Converts an `Ok`, if that has the type that this was made for.
+pub(super) type ToValue = fn(&mut Argument<'_>) -> Option<Value>;
+
+/// Converts an `Err`, if that has the type that this was made for.
+pub(super) type ToError = fn(&mut Argument<'_>) -> Option<ReturnedError>;
+
+/// What can be done with the type `Result<T, E>`.
+#[derive(Clone, Copy)]
+pub struct ResultOps {
+    /// The type `T`.
+    pub(super) ok: &'static Type,
+    error_name: fn() -> &'static str,
+    is_err: fn(&Argument<'_>) -> bool,
+    split: Split,
+    // The rest depends on the traits of `T` and `E`.
+    split_reference: Option<Split>,
+    to_value: Option<ToValue>,
+    to_error: Option<ToError>,
+    pub(super) debug_ok: Option<Show>,
+}
+
+impl ResultOps {
+    /// What works for every `T` and `E`.
+    pub(super) const fn of<T: 'static, E: 'static>() -> Self {
+        Self {
+            ok: Type::of::<T>(),
+            error_name: type_name::<E>,
+            is_err: |result| result.is_err_of::<T, E>(),
+            split: split::<T, E>,
+            split_reference: None,
+            to_value: None,
+            to_error: None,
+            debug_ok: None,
+        }
+    }
+
+    /// Adds to `basic` the answers of the other probes. In each array the best way comes first.
+    pub const fn new(
+        basic: Option<Self>,
+        split_reference: Option<Split>,
+        to_value: [Option<ToValue>; 2],
+        to_error: [Option<ToError>; 5],
+        debug_ok: Option<Show>,
+    ) -> Option<Self> {
+        let Some(basic) = basic else { return None };
+        let to_value = first_some(&to_value);
+        let to_error = first_some(&to_error);
+        Some(Self { split_reference, to_value, to_error, debug_ok, ..basic })
+    }
+
+    #[inline(never)]
+    fn unwrap(&self, result: &mut Argument<'_>) -> Result<Value, ReturnedError> {
+        let is_err = (self.is_err)(result);
+        let convert = |contents: Result<Argument<'_>, Argument<'_>>| match contents {
+            Ok(ok) => Ok(self.convert_ok(ok)),
+            Err(error) => Err(self.convert_err(error)),
+        };
+        if let Some(contents) = (self.split)(result) {
+            return convert(contents);
+        }
+        if let Some(contents) = self.split_reference.and_then(|split| split(result)) {
+            return convert(contents);
+        }
+        // It borrows in a way that no function here can name, so its contents are out of reach.
+        if is_err { Err(self.unreadable_error()) } else { Ok(result.to_value()) }
+    }
+
+    fn convert_ok(&self, mut ok: Argument<'_>) -> Value {
+        let converted = self.to_value.and_then(|to_value| to_value(&mut ok));
+        converted.unwrap_or_else(|| ok.to_value())
+    }
+
+    fn convert_err(&self, mut error: Argument<'_>) -> ReturnedError {
+        if let Some(text) = error.get::<str>() {
+            return ReturnedError::new(text);
+        }
+        let converted = self.to_error.and_then(|to_error| to_error(&mut error));
+        converted.unwrap_or_else(|| self.unreadable_error())
+    }
+
+    fn unreadable_error(&self) -> ReturnedError {
+        ReturnedError::new(format!("an error of the type `{}`", without_paths((self.error_name)())))
+    }
+}
+
+pub(super) const fn first_some<T: Copy>(options: &[Option<T>]) -> Option<T> {
+    match options {
+        [] => None,
+        [Some(first), ..] => Some(*first),
+        [None, rest @ ..] => first_some(rest),
+    }
+}
+
+fn split<'s, T: 'static, E: 'static>(
+    result: &'s mut Argument<'_>,
+) -> Option<Result<Argument<'s>, Argument<'s>>> {
+    if let Some(owned) = result.take::<Result<T, E>>() {
+        return Some(owned.map(Argument::new).map_err(Argument::new));
+    }
+    Some(result.take_result_with_text::<T>()?.map(Argument::new).map_err(Argument::borrowed))
+}
+
+pub(super) fn split_reference<'s, T: ?Sized + 'static, E: 'static>(
+    result: &'s mut Argument<'_>,
+) -> Option<Result<Argument<'s>, Argument<'s>>> {
+    Some(result.take_result_of_reference::<T, E>()?.map(Argument::borrowed).map_err(Argument::new))
+}
+
+pub(super) fn plain_ok<T: Clone + Send + Sync + 'static>(ok: &mut Argument<'_>) -> Option<Value> {
+    ok.take::<T>().map(Value::new)
+}
+
+pub(super) fn optional_ok<T: Clone + Send + Sync + 'static>(
+    ok: &mut Argument<'_>,
+) -> Option<Value> {
+    Some(ok.take::<Option<T>>()?.map_or(Value::Nil, Value::new))
+}
+
+pub(super) fn shared_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
+where
+    E: Into<Box<dyn Error + Send + Sync>> + 'static,
+{
+    error.take::<E>().map(ReturnedError::new)
+}
+
+pub(super) fn local_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
+where
+    E: Into<Box<dyn Error>> + 'static,
+{
+    Some(ReturnedError::from_local(error.take::<E>()?.into()))
+}
+
+pub(super) fn displayed_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
+where
+    E: Display + Send + Sync + 'static,
+{
+    let error = error.take::<E>()?;
+    Some(ReturnedError::from_value(error.to_string(), error))
+}
+
+pub(super) fn debugged_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
+where
+    E: Debug + Send + Sync + 'static,
+{
+    let error = error.take::<E>()?;
+    Some(ReturnedError::from_value(format!("{error:?}"), error))
+}
+
+pub(super) fn local_debugged_err<E: Debug + 'static>(
+    error: &mut Argument<'_>,
+) -> Option<ReturnedError> {
+    Some(ReturnedError::new(format!("{:?}", error.get::<E>()?)))
+}
+
+impl Argument<'_> {
+    /// Whether this is the `Err` of a `Result` type that some method declares.
+    #[inline]
+    pub fn is_err(&self) -> bool {
+        !self.ty().is::<()>() && self.ty().result_ops().is_some_and(|ops| (ops.is_err)(self))
+    }
+
+    /// What a caller by name gets for this result. A `Result` is used up.
+    #[inline]
+    pub(super) fn to_outcome(&mut self) -> Result<Value, ReturnedError> {
+        if self.ty().is::<()>() {
+            return Ok(Value::Nil);
+        }
+        if let Some(natural) = self.natural() {
+            return Ok((natural.read)(self));
+        }
+        match self.ty().result_ops() {
+            Some(ops) => ops.unwrap(self),
+            None => Ok(self.to_value()),
+        }
+    }
+}
