@@ -27,6 +27,8 @@ fn run_with_input(name: &str, input: &str) -> String {
     let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
     let mut child = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--profile", profile, "--example", name])
+        // For the older compiler that stands in on other targets.
+        .arg("--ignore-rust-version")
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -2,6 +2,8 @@
 
 use std::env::{self, consts};
 use std::error::Error;
+use std::path::PathBuf;
+use std::process::Command;
 
 use game::{Item, Player};
 use objc_core::Bundle;
@@ -12,9 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     spring_trap(&player);
     println!("can heal: {}", player.responds_to(sel!(heal:)));
 
-    let file = format!("{}healing{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
-    let path = env::current_exe()?.with_file_name("deps").join(file);
-    // SAFETY: Cargo has just built this file, together with this program.
+    let path = plugin("healing")?;
+    // SAFETY: the file was built from this workspace, together with this program.
     let bundle = unsafe { Bundle::open(path) }?;
     println!("{} brings {:?}", bundle.name(), bundle.classes());
 
@@ -25,6 +26,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     potion.downcast_ref::<Item>().ok_or("a potion is an item")?.apply(&player);
     println!("after a potion: {}", player.health());
     Ok(())
+}
+
+/// The file of a plug-in, which lies beside this program.
+fn plugin(name: &str) -> Result<PathBuf, Box<dyn Error>> {
+    // `cargo run` builds only the program, so ask the same Cargo for the rest of the workspace.
+    if let Some(cargo) = env::var_os("CARGO") {
+        let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+        let mut build = Command::new(cargo);
+        build.args(["build", "--quiet", "--workspace", "--lib", "--profile", profile]);
+        if !build.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success() {
+            return Err("the plug-ins could not be built".into());
+        }
+    }
+    let file = format!("{}{name}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    Ok(env::current_exe()?.with_file_name(file))
 }
 
 fn spring_trap(player: &Player) {

@@ -1,10 +1,11 @@
 //! Compiles the fixtures against the very libraries that this test is linked to.
 
+use std::collections::BTreeSet;
 use std::env::{self, consts};
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use objc_core::{Bundle, BundleError};
 use tempfile::TempDir;
@@ -19,7 +20,7 @@ pub fn open(path: impl AsRef<Path>) -> Result<Bundle, BundleError> {
 /// A directory to build in.
 pub struct Workshop {
     directory: TempDir,
-    api: PathBuf,
+    api: Vec<PathBuf>,
 }
 
 impl Workshop {
@@ -32,7 +33,7 @@ impl Workshop {
 
     pub fn without_starting() -> Self {
         let directory = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        Self { directory, api: dependencies().join(library("api")) }
+        Self { directory, api: files_of("api") }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -41,20 +42,32 @@ impl Workshop {
 
     /// Builds `plugins/{name}.rs`, always to the same path.
     pub fn plugin(&self, name: &str, flags: &[&str]) -> PathBuf {
+        self.build(&Path::new(HERE).join(format!("plugins/{name}.rs")), name, flags)
+    }
+
+    /// Builds the plug-in `name` from `source`, always to the same path.
+    pub fn plugin_from(&self, name: &str, source: &str, flags: &[&str]) -> PathBuf {
+        let file = self.path(&format!("{name}.rs"));
+        fs::write(&file, source).unwrap();
+        self.build(&file, name, flags)
+    }
+
+    fn build(&self, source: &Path, name: &str, flags: &[&str]) -> PathBuf {
         let output = self.path(&library(name));
-        let mut rustc = rustc(&Path::new(HERE).join(format!("plugins/{name}.rs")), &output);
-        run(rustc.arg("--crate-type=cdylib").arg(external("api", &self.api)).args(flags));
+        let mut rustc = rustc(source, &output);
+        rustc.env("CARGO_MANIFEST_DIR", self.directory.path());
+        run(rustc.arg("--crate-type=cdylib").args(externals("api", &self.api)).args(flags));
         output
     }
 
     /// Builds the API anew, with `addition` in its source. Later plug-ins are built against that.
     pub fn rebuild_api(&mut self, crate_type: &str, addition: &str, flags: &[&str]) {
         let source = self.path("src/lib.rs");
-        fs::create_dir(self.path("src")).unwrap();
+        fs::create_dir_all(self.path("src")).unwrap();
         fs::write(&source, [include_str!("../api/src/lib.rs"), addition].concat()).unwrap();
         let file = if crate_type == "rlib" { "libapi.rlib".into() } else { library("api") };
-        self.api = self.path(&file);
-        let mut rustc = rustc(&source, &self.api);
+        self.api = vec![self.path(&file)];
+        let mut rustc = rustc(&source, &self.api[0]);
         rustc.env("CARGO_MANIFEST_DIR", self.directory.path()).arg("-Cprefer-dynamic");
         run(rustc.args(["--crate-name=api", "--crate-type", crate_type]).args(flags));
     }
@@ -64,37 +77,50 @@ fn library(name: &str) -> String {
     format!("{}{name}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX)
 }
 
-fn dependencies() -> PathBuf {
-    env::current_exe().unwrap().parent().unwrap().to_owned()
+/// Every library that Cargo built for this test, with the name of its crate.
+static LIBRARIES: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
+    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["test", "--no-run", "--offline", "--message-format=json", "--profile", profile]);
+    let messages = run(cargo.arg("--ignore-rust-version").current_dir(HERE));
+
+    let mut libraries = Vec::new();
+    for line in messages.lines() {
+        let message: serde_json::Value = serde_json::from_str(line).unwrap();
+        for file in message["filenames"].as_array().into_iter().flatten() {
+            let name = message["target"]["name"].as_str().unwrap();
+            libraries.push((name.to_owned(), file.as_str().unwrap().into()));
+        }
+    }
+    libraries
+});
+
+/// The code and the metadata of a crate that this test is linked to.
+fn files_of(name: &str) -> Vec<PathBuf> {
+    let files = LIBRARIES.iter().filter(|(library, _)| library == name);
+    files.map(|(_, file)| file.clone()).collect()
 }
 
-/// The build of objc-core that is part of the API library, whose metadata names its file.
-fn runtime() -> PathBuf {
-    let api = fs::read(dependencies().join(library("api"))).unwrap();
-    let api = String::from_utf8_lossy(&api);
-    let mut files = fs::read_dir(dependencies()).unwrap().map(|entry| entry.unwrap().path());
-    let found = files.find(|file| {
-        let name = file.file_name().unwrap().to_string_lossy();
-        let suffix = name.strip_prefix("libobjc_core").and_then(|rest| rest.strip_suffix(".rlib"));
-        suffix.is_some_and(|suffix| api.contains(suffix))
-    });
-    found.expect("objc-core was built beside the tests")
-}
-
-fn external(name: &str, file: &Path) -> OsString {
-    [format!("--extern={name}=").as_ref(), file.as_os_str()].into_iter().collect()
+fn externals(name: &str, files: &[PathBuf]) -> Vec<String> {
+    files.iter().map(|file| format!("--extern={name}={}", file.display())).collect()
 }
 
 fn rustc(source: &Path, output: &Path) -> Command {
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
     rustc.arg(source).args(["--edition=2024", "-o"]).arg(output);
-    rustc.arg(external("objc_core", &runtime())).arg("-L").arg(dependencies());
-    // For a run on another target: its `--target`, its linker, and where the macros are.
+    rustc.args(externals("objc_core", &files_of("objc_core")));
+    let directories: BTreeSet<_> = LIBRARIES.iter().filter_map(|(_, file)| file.parent()).collect();
+    for directory in directories {
+        rustc.arg("-L").arg(directory);
+    }
+    // For a run on another target: its `--target` and its linker.
     rustc.args(env::var("BUNDLE_TEST_FLAGS").unwrap_or_default().split_whitespace());
     rustc
 }
 
-fn run(command: &mut Command) {
+/// Returns the standard output.
+fn run(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
