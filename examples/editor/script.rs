@@ -9,6 +9,7 @@ use super::model::canvas::{Canvas, CanvasDelegate};
 use super::model::controls::{Button, Label, Window};
 use super::model::geometry::{Point, Rect};
 use super::model::shapes::{Ellipse, Rectangle, Shape, Triangle};
+use super::model::svg::Svg;
 use super::model::view::View;
 
 /// A delegate that snaps shapes to a grid, and has no opinion on what may be selected.
@@ -130,7 +131,5 @@ pub fn run() -> Result<String, Box<dyn Error>> {
     editor.press("Undo");
     editor.press("Redo"); // Gold again, with no shadow.
 
-    let mut svg = String::new();
-    editor.window.render(&mut svg)?;
-    Ok(svg)
+    Ok(Svg::document(|svg| editor.window.render(svg))?)
 }

@@ -4,12 +4,14 @@ use std::sync::{Barrier, mpsc};
 use std::thread;
 
 use objc_core::prelude::*;
+use xml::reader::{EventReader, XmlEvent};
 
 use crate::model::canvas::{Canvas, CanvasDelegate};
 use crate::model::controls::{Button, Label};
 use crate::model::geometry::Rect;
 use crate::model::shadows::Shadows;
 use crate::model::shapes::Shape;
+use crate::model::svg::Svg;
 use crate::model::undo::History;
 use crate::script::{Editor, Grid};
 
@@ -151,4 +153,25 @@ fn closing_the_editor_frees_its_views() {
 
     drop((editor, shape));
     assert_eq!(views.map(|view| view.upgrade()), [None, None, None]);
+}
+
+#[test]
+fn any_fill_and_any_text_stay_text_in_the_drawing() {
+    let fill = r#""/><script a='&"#;
+    let label = Id::new(Label::new(START, fill, "<b>&amp; ]]> \u{1b}\0"));
+    let drawing = Svg::document(|svg| label.render(svg)).unwrap();
+
+    let mut read_back = Vec::new();
+    for event in EventReader::from_str(&drawing) {
+        match event.unwrap() {
+            XmlEvent::StartElement { name, attributes, .. } => {
+                read_back.push(name.local_name);
+                let fills = attributes.into_iter().filter(|it| it.name.local_name == "fill");
+                read_back.extend(fills.map(|it| it.value));
+            }
+            XmlEvent::Characters(text) => read_back.push(text),
+            _ => {}
+        }
+    }
+    assert_eq!(read_back, ["g", fill, "rect", "text", "black", "<b>&amp; ]]> \u{fffd}\u{fffd}"]);
 }

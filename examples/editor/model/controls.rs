@@ -1,10 +1,9 @@
 //! The window and what is in it besides the drawing.
 
-use std::fmt::{self, Write};
-
 use objc_core::prelude::*;
 
 use super::geometry::{Point, Rect};
+use super::svg::{Drawn, Svg};
 use super::view::View;
 
 #[objc_class]
@@ -31,12 +30,13 @@ impl Window {
     }
 
     #[overrides]
-    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn render(&self, svg: &mut Svg) -> Drawn {
         let Rect { width, height, .. } = self.frame();
-        let namespace = "http://www.w3.org/2000/svg";
-        writeln!(svg, r#"<svg xmlns="{namespace}" width="{width}" height="{height}">"#)?;
-        msg_send![super(self), render: svg]?;
-        writeln!(svg, "\n</svg>")
+        svg.element(
+            "svg",
+            &[("width", &width), ("height", &height)],
+            |svg| msg_send![super(self), render: svg],
+        )
     }
 }
 
@@ -54,11 +54,19 @@ impl Label {
     }
 
     #[overrides]
-    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn draw(&self, svg: &mut Svg) -> Drawn {
         msg_send![super(self), draw: svg]?;
-        let text = self.text().replace('&', "&amp;").replace('<', "&lt;");
-        let style = r#"font-family="sans-serif" font-size="12" fill="black""#;
-        write!(svg, r#"<text x="6" y="16" {style}>{text}</text>"#)
+        svg.element(
+            "text",
+            &[
+                ("x", &6),
+                ("y", &16),
+                ("font-family", &"sans-serif"),
+                ("font-size", &12),
+                ("fill", &"black"),
+            ],
+            |svg| svg.text(&self.text()),
+        )
     }
 }
 

@@ -17,5 +17,6 @@ pub mod controls;
 pub mod geometry;
 pub mod shadows;
 pub mod shapes;
+pub mod svg;
 pub mod undo;
 pub mod view;

@@ -1,13 +1,12 @@
 //! A feature that no other module knows of: state, an undoable action and drawing, all by category.
 
-use std::fmt::{self, Write};
-
 use objc_core::prelude::*;
 
 use super::canvas::Canvas;
 use super::controls::Button;
 use super::geometry::{Point, Rect};
 use super::shapes::Shape;
+use super::svg::{Drawn, Svg};
 
 static HAS_SHADOW: AssociatedKey<bool> = AssociatedKey::new();
 
@@ -26,12 +25,15 @@ impl Shape {
     }
 
     #[overrides]
-    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn render(&self, svg: &mut Svg) -> Drawn {
         if self.has_shadow() {
             let Rect { x, y, .. } = self.frame().offset(Point { x: 5, y: 5 });
-            write!(svg, r#"<g transform="translate({x} {y})" fill="black" opacity="0.3">"#)?;
-            self.draw(svg)?;
-            writeln!(svg, "</g>")?;
+            let transform = format!("translate({x} {y})");
+            svg.element(
+                "g",
+                &[("transform", &transform), ("fill", &"black"), ("opacity", &0.3)],
+                |svg| self.draw(svg),
+            )?;
         }
         msg_send![super(self), render: svg]
     }

@@ -1,12 +1,11 @@
 //! What the user draws.
 
-use std::fmt::{self, Write};
-
 use objc_core::prelude::*;
 
 use super::canvas::Canvas;
 use super::controls::Button;
 use super::geometry::Rect;
+use super::svg::{Drawn, Svg};
 use super::view::View;
 
 #[objc_class]
@@ -39,10 +38,10 @@ pub struct Ellipse {
 #[objc_methods]
 impl Ellipse {
     #[overrides]
-    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn draw(&self, svg: &mut Svg) -> Drawn {
         let Rect { width, height, .. } = self.frame();
         let (x, y) = (width / 2, height / 2);
-        write!(svg, r#"<ellipse cx="{x}" cy="{y}" rx="{x}" ry="{y}"/>"#)
+        svg.shape("ellipse", &[("cx", &x), ("cy", &y), ("rx", &x), ("ry", &y)])
     }
 }
 
@@ -54,8 +53,9 @@ pub struct Triangle {
 #[objc_methods]
 impl Triangle {
     #[overrides]
-    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn draw(&self, svg: &mut Svg) -> Drawn {
         let Rect { width, height, .. } = self.frame();
-        write!(svg, r#"<polygon points="0,{height} {},0 {width},{height}"/>"#, width / 2)
+        let points = format!("0,{height} {},0 {width},{height}", width / 2);
+        svg.shape("polygon", &[("points", &points)])
     }
 }

@@ -1,10 +1,9 @@
 //! The tree of views, and the responder chain that runs up it.
 
-use std::fmt::{self, Write};
-
 use objc_core::prelude::*;
 
 use super::geometry::{Point, Rect};
+use super::svg::{Drawn, Svg};
 
 #[objc_class]
 #[derive(Default)]
@@ -62,21 +61,19 @@ impl View {
     }
 
     /// Writes this view and its children as SVG.
-    pub fn render(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn render(&self, svg: &mut Svg) -> Drawn {
         let Rect { x, y, .. } = self.frame();
-        write!(svg, r#"<g transform="translate({x} {y})" fill="{}">"#, self.fill())?;
-        self.draw(svg)?;
-        for child in self.children() {
-            writeln!(svg)?;
-            child.render(svg)?;
-        }
-        write!(svg, "</g>")
+        let transform = format!("translate({x} {y})");
+        svg.element("g", &[("transform", &transform), ("fill", &self.fill())], |svg| {
+            self.draw(svg)?;
+            self.children().iter().try_for_each(|child| child.render(svg))
+        })
     }
 
     /// Writes this view alone, in its own coordinates.
-    pub fn draw(&self, svg: &mut dyn Write) -> fmt::Result {
+    pub fn draw(&self, svg: &mut Svg) -> Drawn {
         let Rect { width, height, .. } = self.frame();
-        write!(svg, r#"<rect width="{width}" height="{height}"/>"#)
+        svg.shape("rect", &[("width", &width), ("height", &height)])
     }
 }
 
