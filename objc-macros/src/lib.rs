@@ -12,6 +12,7 @@ mod fingerprint;
 mod fuzz;
 mod imp;
 mod lints;
+mod own_types;
 mod paths;
 mod protocol;
 mod selector;
@@ -73,4 +74,10 @@ pub fn imp(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn fingerprint(input: TokenStream) -> TokenStream {
     errors::expression(fingerprint::expand(input.into())).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn own_types(input: TokenStream) -> TokenStream {
+    errors::expression(own_types::expand(input.into())).into()
 }

@@ -10,23 +10,38 @@ use crate::object::header::DETACHED_ADVICE;
 
 /// Everything that went wrong at [start-up](crate::load()), with source locations.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
-pub struct LoadError(Arc<[String]>);
+pub struct LoadError(Arc<Report>);
+
+#[derive(PartialEq, Eq)]
+struct Report {
+    heading: &'static str,
+    problems: Vec<String>,
+}
 
 impl LoadError {
     /// `Ok` if there are no problems.
     pub(crate) fn from_problems(problems: Vec<String>) -> Result<(), Self> {
-        if problems.is_empty() { Ok(()) } else { Err(Self(problems.into())) }
+        Self::check("objc-core could not load every class", problems)
+    }
+
+    /// `Ok` if no `#[load]` function panicked.
+    pub(crate) fn from_panics(panics: Vec<String>) -> Result<(), Self> {
+        Self::check("not every `#[load]` function finished", panics)
+    }
+
+    fn check(heading: &'static str, problems: Vec<String>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self(Arc::new(Report { heading, problems }))) }
     }
 
     /// One message for each problem.
     pub fn problems(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+        self.0.problems.iter().map(String::as_str)
     }
 }
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("objc-core could not load every class:")?;
+        write!(f, "{}:", self.0.heading)?;
         self.problems().try_for_each(|problem| write!(f, "\n  - {problem}"))
     }
 }
@@ -56,7 +71,10 @@ pub enum ClassError {
     },
 
     /// The type is a class that start-up never saw.
-    #[error("the class `{0}` is not attached; a library that is opened later must be a `Bundle`")]
+    #[error(
+        "the class `{0}` is not attached; a library that is opened later must be a `Bundle`, and if \
+         the runtime was used before `main`, call `objc_core::load()` at the top of `main`"
+    )]
     NotAttached(&'static str),
 
     /// The class, or a superclass, panicked while it was being initialized.

@@ -14,7 +14,7 @@ static HANDLES: Facts<HandleType> = Facts::new();
 
 /// Says that a type is one pointer to an object, null for `None`.
 pub(crate) struct HandleType {
-    id: TypeId,
+    pub(crate) id: TypeId,
     pub(crate) accepts: fn(&Object) -> bool,
     /// The class that `accepts` tests for, if that is all it does.
     class: Option<fn() -> &'static ClassDescriptor>,
@@ -44,6 +44,12 @@ impl HandleType {
 
     pub(crate) fn register(&'static self) {
         HANDLES.learn(self.id, self);
+    }
+
+    /// Takes the place of `old`, an earlier build's description of this type, if that is in use.
+    #[cfg(feature = "bundles")]
+    pub(crate) fn supersede(&'static self, old: &Self) {
+        HANDLES.replace(self.id, old, self);
     }
 
     pub(crate) fn tests_class_only(&self) -> bool {

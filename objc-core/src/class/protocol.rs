@@ -137,9 +137,17 @@ impl Protocol {
         all
     }
 
+    pub(crate) fn handles(self) -> &'static [HandleType] {
+        self.0.handles
+    }
+
+    pub(crate) fn abilities(self) -> &'static [Abilities] {
+        self.0.abilities
+    }
+
     pub(crate) fn register(self, runtime: &mut Runtime) {
-        self.0.handles.iter().for_each(HandleType::register);
-        self.0.abilities.iter().for_each(Abilities::register);
+        self.handles().iter().for_each(HandleType::register);
+        self.abilities().iter().for_each(Abilities::register);
         runtime.protocols.push(self);
     }
 }

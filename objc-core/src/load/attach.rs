@@ -4,11 +4,11 @@
 //! then committed. No user code runs here.
 //!
 //! A rebuilt bundle describes its classes again, and their types have the ids that they had. So such
-//! a description stands for the class that is there, and its methods replace that class's.
+//! a description stands for the class that is there, and its methods and hooks replace that class's.
 
 use std::any::TypeId;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -22,9 +22,7 @@ use crate::class::imp::{Imp, Origin};
 use crate::class::methods::{MethodTable, Slot};
 use crate::class::protocol::Protocol;
 use crate::class::runtime::{self, Locked, Plan, Runtime};
-use crate::object::header::Object;
 use crate::object::heap::Blueprint;
-use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 use crate::value::abilities::Abilities;
@@ -56,22 +54,20 @@ struct Earlier {
 #[derive(Default)]
 pub(super) struct Staged {
     classes: HashMap<*const ClassDescriptor, Class>,
+    /// As this batch describes each of its classes.
+    blueprints: HashMap<Class, &'static Blueprint>,
     /// Own blocks by class, then categories.
     pub(super) blocks: Vec<(Class, &'static BlockParts)>,
     pub(super) methods: HashMap<Class, MethodTable>,
     pub(super) problems: Vec<String>,
 }
 
-pub(super) fn attach(batch: &[&'static Registration]) -> Result<Vec<Load>, LoadError> {
-    let mut staged = Staged::default();
+pub(super) fn attach(
+    batch: &[&'static Registration],
+    problems: Vec<String>,
+) -> Result<Vec<Load>, LoadError> {
+    let mut staged = Staged { problems, ..Staged::default() };
     let sorted = Sorted::new(batch, &mut staged.problems);
-    if sorted.classes.is_empty() && Object::DESCRIPTOR.attached().is_none() {
-        staged.problems.push(
-            "no class was registered, not even `Object`: the `inventory` crate, which collects \
-             them before `main`, does not support this platform or linker set-up"
-                .into(),
-        );
-    }
 
     let mut runtime = runtime::lock();
     let earlier = Earlier::new(&runtime);
@@ -164,16 +160,19 @@ impl Staged {
             Some(None) => return,
             superclass => superclass.flatten(),
         };
+        let inherited = superclass.and_then(|class| {
+            self.blueprints.get(&class).copied().or(class.isa().blueprint.map(Blueprint::latest))
+        });
+        let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
         let class = if let Some(class) = earlier {
             self.problems.extend(conflicts::changed_class(class, descriptor, superclass));
             class
         } else {
-            let inherited = superclass.and_then(|class| class.isa().blueprint);
-            let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
             let (name, path) = (parts.about.name, parts.path);
             runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint })
         };
         self.classes.insert(descriptor, class);
+        self.blueprints.insert(class, blueprint);
 
         let hooks = parts.hooks.into_iter().flatten().flat_map(|declare| &*declare().leak());
         self.add_methods(class, hooks, Origin::Class);
@@ -258,6 +257,8 @@ impl Staged {
             if !runtime[class].registered {
                 descriptor.handles.iter().for_each(|handle| handle.register());
                 runtime.register(class);
+            } else if let Some(first) = class.isa().blueprint {
+                first.supersede(self.blueprints[&class]);
             }
         }
         runtime.refresh_together(&changed);
@@ -290,17 +291,13 @@ fn blueprint(
             .chain(inherited.into_iter().flat_map(|it| it.teardown.iter().copied()))
             .collect(),
     };
-    Blueprint { shape: descriptor.shape, init, dealloc, teardown }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// No test in this crate's own binary starts the runtime, so `Object` is not attached.
-    #[test]
-    fn an_empty_inventory_is_reported_as_such() {
-        let error = attach(&[]).err().expect("nothing was collected").to_string();
-        assert!(error.contains("`inventory` crate"), "{error}");
+    let constructor = descriptor.parts.constructor;
+    Blueprint {
+        shape: descriptor.shape,
+        constructor,
+        init,
+        dealloc,
+        teardown,
+        rebuilt: OnceLock::new(),
     }
 }

@@ -1,6 +1,6 @@
 //! The mistakes that only start-up can see, because they span macro calls or crates.
 
-use std::ptr;
+use std::{iter, ptr};
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,6 +11,7 @@ use crate::class::imp::Origin;
 use crate::class::methods::Slot;
 use crate::class::runtime::Runtime;
 use crate::types::selector::Sel;
+use crate::types::signature::Signature;
 use crate::types::source::{About, Source};
 
 pub(super) fn check(runtime: &Runtime, staged: &mut Staged) {
@@ -52,9 +53,7 @@ pub(super) fn changed_class(
 ) -> Option<String> {
     let old = class.0.compiled;
     let field = |field: &Field| (field.about().name, field.type_name(), field.offset);
-    let difference = if new.id != old.id {
-        "from another version or configuration of its crate"
-    } else if superclass != class.superclass() {
+    let difference = if superclass != class.superclass() {
         "with another superclass"
     } else if new.layout != old.layout
         || !new.parts.fields.iter().map(field).eq(old.parts.fields.iter().map(field))
@@ -62,6 +61,8 @@ pub(super) fn changed_class(
         "with other fields"
     } else if new.parts.has_drop != old.parts.has_drop {
         if old.parts.has_drop { "with a `Drop`" } else { "with no `Drop`" }
+    } else if new.id != old.id {
+        "from another version or configuration of its crate, or with another definition"
     } else {
         return None;
     };
@@ -73,6 +74,17 @@ pub(super) fn changed_class(
 
 fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option<String> {
     (new.signature() != old.key.signature).then(|| {
+        if let Some(name) = redefined_type(new.signature(), old.key.signature) {
+            return format!(
+                "{}: {} has `{name}` in its signature, and so has {} ({}), but the type has since \
+                 gained, lost or renamed a field or variant, or is from another version of its \
+                 crate; restart the program, or rename the method",
+                new.about().source,
+                class.label(new.selector_name()),
+                owner.label(new.selector_name()),
+                place(old),
+            );
+        }
         format!(
             "{}: {} is `{}`, but {} ({}) is `{}`; make the signatures match, or rename one",
             new.about().source,
@@ -83,6 +95,15 @@ fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option
             old.key.signature,
         )
     })
+}
+
+/// The name of a type that both signatures have in one place, and that is not the same type.
+fn redefined_type(new: &Signature, old: &Signature) -> Option<&'static str> {
+    let types = |it: &Signature| iter::once(it.result()).chain(it.parameters().iter().copied());
+    let mut pairs = types(new).zip(types(old));
+    let found =
+        pairs.find(|(new, old)| new.erased != old.erased && new.full_name() == old.full_name());
+    found.map(|(new, _)| new.full_name())
 }
 
 fn place(slot: &Slot) -> String {

@@ -20,7 +20,7 @@ impl Sel {
     /// The known selectors with arguments whose first keyword is `keyword`, by name. For `fetch`
     /// these may be `fetch:` and `fetch:times:`. Interns nothing.
     pub fn with_keyword(keyword: &str) -> Vec<Self> {
-        attach_linked();
+        _ = attach_linked();
         let mut selectors = Self::find_by_keyword(keyword);
         selectors.sort_unstable();
         selectors
@@ -34,6 +34,6 @@ fn known(find: impl Fn() -> Option<Sel>) -> Option<Sel> {
 
 #[cold]
 fn after_attaching(find: &dyn Fn() -> Option<Sel>) -> Option<Sel> {
-    attach_linked();
+    _ = attach_linked();
     find()
 }

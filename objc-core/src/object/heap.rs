@@ -20,14 +20,16 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
 
 use super::header::Object;
 use super::side;
 use super::traits::{ObjcClass, ObjectType};
+use crate::class::descriptor::Constructor;
 use crate::class::isa::{DETACHED, Isa};
 use crate::class::{Class, ClassData};
 use crate::sync::counts::Counts;
-use crate::sync::static_ref::Identity;
+use crate::sync::static_ref::{AtomicRef, Identity};
 use crate::types::abi::{Arguments, Code};
 use crate::types::ty::DropFn;
 use crate::unwind::Unwinding;
@@ -35,12 +37,34 @@ use crate::unwind::Unwinding;
 /// How to set up and take down the values of one Rust type.
 pub(crate) struct Blueprint {
     pub(crate) shape: Shape,
+    /// `None` if the type is not `Default`.
+    pub(crate) constructor: Option<Constructor>,
     /// Superclass first.
     pub(crate) init: Vec<InstanceHook>,
     /// Subclass first.
     pub(crate) dealloc: Vec<InstanceHook>,
     /// The offset and drop function of everything to drop, subclass first.
     pub(crate) teardown: Vec<(usize, DropFn)>,
+    /// The blueprint from the latest rebuild of the bundle that defines the type.
+    pub(crate) rebuilt: OnceLock<AtomicRef<Blueprint>>,
+}
+
+impl Blueprint {
+    /// The blueprint whose functions are to run.
+    #[inline(always)]
+    pub(crate) fn latest(&self) -> &Self {
+        if cfg!(feature = "bundles")
+            && let Some(rebuilt) = self.rebuilt.get()
+        {
+            return rebuilt.get();
+        }
+        self
+    }
+
+    /// `newer` must describe the same type, laid out in the same way.
+    pub(crate) fn supersede(&self, newer: &'static Self) {
+        self.rebuilt.get_or_init(|| AtomicRef::new(newer)).set(newer);
+    }
 }
 
 /// An `#[init]` or `#[dealloc]` function.
@@ -174,7 +198,7 @@ thread_local! {
 pub(super) unsafe fn destroy(object: NonNull<Object>) {
     // SAFETY: the memory is ours, and with nothing to run or drop, nothing else is left to do.
     unsafe {
-        if let Some(blueprint) = object.as_ref().isa().blueprint
+        if let Some(blueprint) = object.as_ref().isa().blueprint.map(Blueprint::latest)
             && blueprint.dealloc.is_empty()
             && blueprint.teardown.is_empty()
             && counts(object.as_ptr()).side() == 0
@@ -219,7 +243,7 @@ fn take_down_deferred(unwinding: &mut Unwinding) {
 unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
     // SAFETY: the memory is ours until it is freed below.
     let (header, counts) = unsafe { (object.as_ref(), counts(object.as_ptr())) };
-    let blueprint = header.isa().blueprint.expect("a class object is immortal");
+    let blueprint = header.isa().blueprint.expect("a class object is immortal").latest();
 
     if !blueprint.dealloc.is_empty() && counts.begin_dying() {
         for hook in &blueprint.dealloc {

@@ -72,7 +72,7 @@ impl<T: ObjcClass> Id<T> {
         };
         // SAFETY: `T` starts with an `Object`, and the class's blueprint is that of `T`.
         let id = unsafe { Self::from_raw(heap::allocate(value, isa)) };
-        for hook in &blueprint.init {
+        for hook in &blueprint.latest().init {
             // SAFETY: the hook is for `T` or a superclass.
             unsafe { hook.run(id.object.as_ptr()) };
         }

@@ -9,9 +9,10 @@ use std::sync::OnceLock;
 
 use super::ty::Type;
 use crate::sync::names::Registry;
+use crate::sync::static_ref::AtomicRef;
 
 /// At most one `V` for each type.
-pub(crate) struct Facts<V: 'static>(Registry<TypeId, OnceLock<&'static V>>);
+pub(crate) struct Facts<V: Sync + 'static>(Registry<TypeId, OnceLock<AtomicRef<V>>>);
 
 impl<V: Sync> Facts<V> {
     pub(crate) const fn new() -> Self {
@@ -20,22 +21,32 @@ impl<V: Sync> Facts<V> {
 
     /// The first fact about a type stands.
     pub(crate) fn learn(&self, id: TypeId, fact: &'static V) {
-        self.0.get_or_insert(id, OnceLock::new).get_or_init(|| fact);
+        self.0.get_or_insert(id, OnceLock::new).get_or_init(|| AtomicRef::new(fact));
+    }
+
+    /// Puts `new` in the place of `old`, if that is the fact that stands.
+    #[cfg(feature = "bundles")]
+    pub(crate) fn replace(&self, id: TypeId, old: &V, new: &'static V) {
+        if let Some(known) = self.0.get_or_insert(id, OnceLock::new).get()
+            && ptr::eq(known.get(), old)
+        {
+            known.set(new);
+        }
     }
 
     #[inline]
     pub(crate) fn of(&'static self, ty: &'static Type) -> Option<&'static V> {
         let hint = ptr::from_ref(ty).addr();
-        self.0.hinted(hint).unwrap_or_else(|| self.first_asked(ty, hint)).get().copied()
+        self.0.hinted(hint).unwrap_or_else(|| self.first_asked(ty, hint)).get().map(AtomicRef::get)
     }
 
     /// The fact about `ty` with every lifetime made `'static`.
     pub(crate) fn of_erased(&self, ty: &Type) -> Option<&'static V> {
-        self.0.get_or_insert(ty.erased, OnceLock::new).get().copied()
+        self.0.get_or_insert(ty.erased, OnceLock::new).get().map(AtomicRef::get)
     }
 
     #[cold]
-    fn first_asked(&'static self, ty: &Type, hint: usize) -> &'static OnceLock<&'static V> {
+    fn first_asked(&'static self, ty: &Type, hint: usize) -> &'static OnceLock<AtomicRef<V>> {
         let place = self.0.get_or_insert(ty.id, OnceLock::new);
         self.0.remember(hint, place);
         place

@@ -125,6 +125,23 @@ impl Abilities {
             SHOWN_AS_OK.learn(result.ok.id, result);
         }
     }
+
+    /// The id of `T`.
+    #[cfg(feature = "bundles")]
+    pub(crate) fn id(&self) -> TypeId {
+        self.ids[0]
+    }
+
+    /// Takes the place of `old`, an earlier build's abilities of this type, where those are in use.
+    #[cfg(feature = "bundles")]
+    pub(crate) fn supersede(&'static self, old: &Self) {
+        for id in self.ids {
+            ABILITIES.replace(id, old, self);
+        }
+        if let (Some(old), Some(new)) = (&old.result, &self.result) {
+            SHOWN_AS_OK.replace(new.ok.id, old, new);
+        }
+    }
 }
 
 impl Type {
@@ -135,7 +152,7 @@ impl Type {
 
     #[cold]
     fn declared_abilities(&'static self) -> Option<&'static Abilities> {
-        startup::attach_linked();
+        _ = startup::attach_linked();
         ABILITIES.of(self)
     }
 

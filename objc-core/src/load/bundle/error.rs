@@ -1,14 +1,13 @@
 //! Why a bundle could not be opened.
 
-use std::io;
+use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use super::Bundle;
 use crate::class::error::LoadError;
 
 /// [`Bundle::open`] failed. The program can go on.
-#[derive(thiserror::Error)]
-#[error("bundle {}: {kind}", path.display())]
 pub struct BundleError {
     path: PathBuf,
     kind: BundleErrorKind,
@@ -30,6 +29,19 @@ impl BundleError {
     }
 }
 
+impl fmt::Display for BundleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "bundle {}: {}", self.path.display(), self.kind)
+    }
+}
+
+impl Error for BundleError {
+    /// The [`io::Error`] or [`LoadError`] in the [kind](Self::kind), if it has one.
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.kind.source()
+    }
+}
+
 debug_as_display!(BundleError);
 
 /// The cause of a [`BundleError`].
@@ -38,11 +50,11 @@ debug_as_display!(BundleError);
 pub enum BundleErrorKind {
     /// The host's own [start-up](crate::load()) found errors.
     #[error("the host did not start: {0}")]
-    StartUp(LoadError),
+    StartUp(#[source] LoadError),
 
     /// The file is missing or unreadable.
     #[error("the file cannot be read: {0}")]
-    Read(io::Error),
+    Read(#[source] io::Error),
 
     /// The file was not built with [`bundle!`](crate::bundle).
     #[error("the file is no plug-in; a plug-in is a `cdylib` that calls `objc_core::bundle!`")]
@@ -95,9 +107,10 @@ pub enum BundleErrorKind {
     #[error("the system cannot load it: {0}")]
     System(String),
 
-    /// No copy of the file could be written, beside it or in the temporary directory.
+    /// No copy of the file could be written, beside it or in the temporary directory, and the file
+    /// itself cannot be loaded.
     #[error("a copy to load cannot be written: {0}")]
-    Copy(io::Error),
+    Copy(#[source] io::Error),
 
     /// The plug-in's classes went to a runtime other than the host's.
     #[error(
@@ -105,9 +118,10 @@ pub enum BundleErrorKind {
     )]
     OwnRuntime,
 
-    /// The plug-in's classes or categories do not fit the program's, or one another.
+    /// The plug-in's classes or categories do not fit the program's, or one another; or a rebuild
+    /// has changed one of its types.
     #[error("nothing was attached, because {0}")]
-    Conflict(LoadError),
+    Conflict(#[source] LoadError),
 
     /// A `#[load]` panicked. The bundle is attached all the same, and the other loads have run.
     #[error("it is attached, but {panics}")]
@@ -115,6 +129,7 @@ pub enum BundleErrorKind {
         /// The bundle.
         bundle: Bundle,
         /// What each panic said.
+        #[source]
         panics: LoadError,
     },
 }

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-pub use objc_core_macros::fingerprint;
+pub use objc_core_macros::{fingerprint, own_types};
 
 use super::stamp::{self, Stamp};
 
@@ -17,6 +17,29 @@ pub struct Api {
 
 inventory::collect!(Api);
 
+/// What the source of a plug-in says about one of its types.
+pub struct TypeDigest {
+    /// Starts with `crate`, or with the root file of a dependency.
+    pub path: &'static str,
+    /// A hash of the names of its fields and variants, where the source shows them.
+    pub members: Option<u64>,
+    /// A hash of its definition, and of all that the definition rests on.
+    pub definition: u64,
+    /// The value of each `cfg` predicate in those.
+    pub conditions: &'static [bool],
+}
+
+impl TypeDigest {
+    /// The compiler puts the names of a type's members into its id, but not their types.
+    pub(super) fn may_share_id(&self, other: &Self) -> bool {
+        self.members.zip(other.members).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    pub(super) fn is_defined_as(&self, other: &Self) -> bool {
+        self.definition == other.definition && self.conditions == other.conditions
+    }
+}
+
 /// The one symbol that a plug-in exports.
 #[repr(C)]
 pub struct Manifest {
@@ -25,6 +48,7 @@ pub struct Manifest {
     /// dependencies, so the system refuses a plug-in that was built with others.
     api: &'static Api,
     stamp: [u8; stamp::SIZE],
+    pub(super) types: &'static [TypeDigest],
 }
 
 /// Each copy of this crate has its own.
@@ -35,8 +59,8 @@ impl Manifest {
     pub(super) const SYMBOL: &str = "OBJC_CORE_BUNDLE";
 
     /// Describes the plug-in `name`, as it is being compiled against `api`.
-    pub const fn new(name: &str, api: &'static Api) -> Self {
-        Self { runtime: &RUNTIME, api, stamp: Stamp::new(name, api).to_bytes() }
+    pub const fn new(name: &str, api: &'static Api, types: &'static [TypeDigest]) -> Self {
+        Self { runtime: &RUNTIME, api, stamp: Stamp::new(name, api).to_bytes(), types }
     }
 
     pub(super) fn shares_this_runtime(&self) -> bool {
@@ -47,7 +71,7 @@ impl Manifest {
 /// Makes this crate the API that a host shares with its [plug-ins](crate::Bundle).
 ///
 /// Call it once, at the root of a crate with `crate-type = ["dylib"]`. It records a hash of the
-/// `.rs` files under the package's `src`, so that a plug-in which was built against other sources is
+/// sources under the package's `src`, so that a plug-in which was built against other sources is
 /// refused.
 ///
 /// ```
@@ -77,11 +101,22 @@ macro_rules! bundle_api {
 /// # mod game { objc_core::bundle_api!(); }
 /// objc_core::bundle!(game);
 /// ```
+///
+/// It records how the crate defines each of its types, so that a rebuild which changes one under
+/// live values is refused. If the plug-in has path dependencies of its own, list their root files,
+/// relative to `Cargo.toml`: `bundle!(game, "../recipes/src/lib.rs")`.
 #[macro_export]
 macro_rules! bundle {
-    ($api:ident) => {
+    ($api:ident $(, $dependency:literal)* $(,)?) => {
         #[unsafe(no_mangle)]
-        static OBJC_CORE_BUNDLE: $crate::__bundle::Manifest =
-            $crate::__bundle::Manifest::new(::core::module_path!(), &$api::__BUNDLE_API);
+        static OBJC_CORE_BUNDLE: $crate::__bundle::Manifest = {
+            #[allow(unused_imports)]
+            use $crate::__bundle::TypeDigest;
+            $crate::__bundle::Manifest::new(
+                ::core::module_path!(),
+                &$api::__BUNDLE_API,
+                $crate::__bundle::own_types!($api $(, $dependency)*),
+            )
+        };
     };
 }

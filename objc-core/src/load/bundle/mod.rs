@@ -7,25 +7,27 @@
 //! 2. The system loads those very bytes, and binds every symbol. The library's constructors add its
 //!    registrations to the list of the runtime that it is linked to.
 //! 3. Its [`Manifest`](manifest::Manifest) says which runtime that is.
-//! 4. The registrations that step 2 added are attached as one batch. Those of a bundle that was
+//! 4. Its types are compared with those of its [earlier builds](rebuild).
+//! 5. The registrations that step 2 added are attached as one batch. Those of a bundle that was
 //!    refused stay in the list, where they are never new again.
 #![allow(unsafe_code)]
 
 mod error;
 mod image;
 pub mod manifest;
+mod rebuild;
 mod stamp;
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, ptr};
+use std::{fmt, fs};
 
-use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use parking_lot::Mutex;
 
 pub use self::error::{BundleError, BundleErrorKind};
+use self::rebuild::Build;
 use self::stamp::Stamp;
 use super::startup;
 use crate::class::Class;
@@ -51,14 +53,15 @@ static OPENED: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());
 /// # Ok::<(), objc_core::BundleError>(())
 /// ```
 #[doc(alias = "NSBundle")]
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Bundle(Arc<Contents>);
 
-#[derive(Debug)]
 struct Contents {
     name: String,
     path: PathBuf,
+    /// A hash of the file.
     digest: u64,
+    build: Build,
     classes: Vec<Class>,
     categories: Vec<(Class, &'static Category)>,
 }
@@ -88,16 +91,17 @@ impl Bundle {
     /// - Every type that it shares with the program is defined and laid out as the program has it.
     ///   A difference goes unseen if it comes from generated code, from compiler flags, or from an
     ///   edit to a crate whose sources [`bundle_api!`](crate::bundle_api) does not cover.
-    /// - If it is a rebuild of an open bundle, the types whose values pass from one build to the
-    ///   other are unchanged. A class's own fields are checked, but not the insides of their types.
+    /// - If it is a rebuild of an open bundle, no type whose values pass from one build to the other
+    ///   has changed in a way that [`bundle!`](crate::bundle) cannot see in the sources: through
+    ///   generated code, another crate's macro, a glob import, or a crate that it does not cover.
     /// - No thread is meanwhile loading, by other means, a library that uses this crate.
     #[doc(alias("bundleWithPath", "loadAndReturnError", "dlopen"))]
     pub unsafe fn open(path: impl AsRef<Path>) -> Result<Self, BundleError> {
         let path = path.as_ref();
         let open = || {
-            startup::start().map_err(BundleErrorKind::StartUp)?;
+            startup::start_with_latecomers().map_err(BundleErrorKind::StartUp)?;
             let bytes = fs::read(path).map_err(BundleErrorKind::Read)?;
-            // SAFETY: the caller vouches for the file.
+            // SAFETY: `attach` requires of the file what `open` does, and `bytes` is its contents.
             let (bundle, loads) = startup::load_after(|| unsafe { Self::attach(path, &bytes) });
             let bundle = bundle?;
             match loads {
@@ -116,26 +120,32 @@ impl Bundle {
         let stamp = Stamp::find(bytes).ok_or(BundleErrorKind::NotABundle)?;
         stamp.check()?;
         let digest = FixedState::default().hash_one(bytes);
+        let mut earlier = Self::all();
+        earlier.retain(|bundle| bundle.name() == stamp.bundle);
         // Only the latest build counts, so that going back to an earlier one is a patch too.
-        let latest = OPENED.lock().iter().rfind(|it| it.name() == stamp.bundle).cloned();
-        if let Some(same) = latest.filter(|latest| latest.0.digest == digest) {
-            return Ok(same);
+        if let Some(latest) = earlier.pop_if(|latest| latest.0.digest == digest) {
+            return Ok(latest);
         }
 
-        let registrations = || inventory::iter::<Registration>.into_iter();
-        let known: HashSet<_> = registrations().map(ptr::from_ref).collect();
-        // SAFETY: the stamp is the host's, and the caller vouches for the rest.
-        unsafe { image::load(path, bytes) }?;
-        let batch: Vec<_> =
-            registrations().filter(|&it| !known.contains(&ptr::from_ref(it))).collect();
-        startup::attach_and_queue(batch.clone()).map_err(BundleErrorKind::Conflict)?;
+        // SAFETY: `check` found the stamp to be the host's. That the constructors are safe to run
+        // and the file is whole is required by `open`.
+        let load = || unsafe { image::load(path, bytes) };
+        let (manifest, registrations) = startup::registered_during(load);
+        let build = Build { types: manifest?.types, registrations };
+
+        let earlier: Vec<_> = earlier.iter().map(|bundle| &bundle.0.build).collect();
+        let changed_types = build.changed_types(stamp.bundle, &earlier);
+        startup::attach_and_queue(&build.registrations, changed_types)
+            .map_err(BundleErrorKind::Conflict)?;
+        build.take_over_types(&earlier);
 
         let bundle = Self(Arc::new(Contents {
             name: stamp.bundle.to_owned(),
             path: path.to_owned(),
             digest,
-            classes: classes(&batch),
-            categories: categories(&batch),
+            classes: classes(&build.registrations),
+            categories: categories(&build.registrations),
+            build,
         }));
         OPENED.lock().push(bundle.clone());
         Ok(bundle)
@@ -168,6 +178,16 @@ impl Bundle {
     /// Its categories, each with its class, by name.
     pub fn categories(&self) -> &[(Class, &'static Category)] {
         &self.0.categories
+    }
+}
+
+impl fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bundle")
+            .field("name", &self.name())
+            .field("path", &self.path())
+            .field("classes", &self.classes())
+            .finish_non_exhaustive()
     }
 }
 
