@@ -19,11 +19,10 @@ const LAYERS: &[&[&str]] = &[
 /// Each module's uses of later layers.
 const UPWARD: &[&str] = &[
     "class -> load::startup",
-    "class -> send::cache",
     "class -> value::abilities",
     "object -> class",
     "object -> class::descriptor",
-    "object -> class::isa",
+    "object -> class::dispatch_table",
     "value -> load::startup",
 ];
 

@@ -4,6 +4,7 @@
 
 mod classes;
 mod dynamic;
+mod hot_methods;
 mod interfaces;
 #[allow(dead_code, reason = "the example's tests use the rest")]
 #[path = "../../examples/editor/model/mod.rs"]
@@ -50,6 +51,7 @@ impl Suite {
             services::add,
             interfaces::add,
             spread::add,
+            hot_methods::add,
             richards::add,
         ] {
             add(&mut suite);

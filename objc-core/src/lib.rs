@@ -105,11 +105,12 @@ pub use crate::change::intercept::Interception;
 pub use crate::change::method::Method;
 pub use crate::class::Class;
 pub use crate::class::descriptor::{Category, Declaration, Field};
-pub use crate::class::error::{ClassError, LoadError};
+pub use crate::class::error::{ClassError, LoadError, UnknownName};
 pub use crate::class::imp::{Imp, Origin};
 pub use crate::class::protocol::{Protocol, ProtocolType};
 pub use crate::class::refusal::MethodError;
 pub use crate::class::roots::Proxy;
+pub use crate::class::spellings::Spellings;
 #[cfg(feature = "bundles")]
 pub use crate::load::bundle::{Bundle, BundleError, BundleErrorKind};
 pub use crate::load::startup::load;
@@ -121,7 +122,7 @@ pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclas
 pub use crate::object::weak::Weak;
 pub use crate::send::argument::Argument;
 pub use crate::send::error::{SendError, SendErrorKind};
-pub use crate::send::hooks::{Forward, Resolve};
+pub use crate::send::forward::traits::{Forward, Resolve};
 pub use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 pub use crate::send::perform::OwnedArguments;
 pub use crate::services::associated::AssociatedKey;

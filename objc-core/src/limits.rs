@@ -10,6 +10,9 @@ pub const MAX_DEPTH: usize = 1024;
 /// resolvers nest on one thread.
 pub const MAX_HOPS: usize = 128;
 
+/// The most interceptions of one method on one class, or on one object.
+pub const MAX_INTERCEPTIONS: usize = 1024;
+
 /// The most keys in a key path.
 pub const MAX_KEY_PATH: usize = 256;
 

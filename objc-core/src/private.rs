@@ -21,14 +21,14 @@ pub use crate::send::entry::Entry;
 pub use crate::send::message::{ClassifyOwned, Inferred, Site};
 pub use crate::send::receiver::{open, open_super};
 pub use crate::types::selector::Literal;
-pub use crate::types::signature::{Key, linked_signature, signature};
+pub use crate::types::signature::{TypedSel, linked_signature, signature};
 pub use crate::types::source::Visibility::{Private, Public, Restricted};
 pub use crate::types::ty::{Lent, Written};
 pub use crate::value::abilities::{Abilities, Fallback, Probe};
 pub use crate::value::result::ResultOps;
 
 /// A key, spelled with no lifetime so that it takes no part in elision.
-pub type StaticKey = &'static Key;
+pub type StaticKey = &'static TypedSel;
 
 /// Refuses an untyped send whose first keyword is the name of a typed method.
 #[diagnostic::on_unimplemented(

@@ -196,7 +196,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         let names = argument_names(parameters.len());
         quote! {
             let #original = #private::fixed::<#binder fn(#after_receiver) -> #result>(
-                |#context, #(#names),*| unsafe { #private::Context::<#whole>::original(#context, #signature, (#(#names,)*)) },
+                |#context, #(#names),*| unsafe { #private::Context::<#whole>::original(#context, (#(#names,)*)) },
             );
         }
     });

@@ -186,7 +186,7 @@ impl Protocol {
             static __PROTOCOL: #private::ProtocolDescriptor = #private::ProtocolDescriptor::new::<dyn #name>(
                 #about,
                 &[#(#core::Protocol::of::<#includes>()),*],
-                &[#(#cfgs &#places),*],
+                const { &[#(#cfgs &#places),*] },
                 #abilities,
             );
             impl #core::ProtocolType for dyn #name {

@@ -65,7 +65,7 @@ fn an_original_that_does_not_exist_is_a_panic_that_names_the_message() -> Outcom
     family!();
     Class::of::<Base>().add_method(sel!(c), wraps("alone"))?;
     let panic = panic_of(|| msg_send![new::<Base>(), c => String]);
-    assert_mentions(panic.message, &["-[Base c]"]);
+    assert_mentions(panic.message, &["-[Object c]", "of `Base`", "`original!`"]);
     Ok(())
 }
 

@@ -8,10 +8,10 @@ use objc_core::prelude::*;
 use crate::Outcome;
 use crate::fixtures::{Account, failure, family, new, relay, says, wraps};
 
-/// Checks `send` until its caches are warm, here and on another thread.
+/// Checks `send` until its caches are warm, even those of a method that keeps changing, here and on another thread.
 #[track_caller]
 fn assert_all<const N: usize>(send: impl Fn() -> [String; N] + Sync, expected: &str) {
-    for _ in 0..3 {
+    for _ in 0..20 {
         assert_eq!(send(), [expected; N]);
     }
     assert_eq!(thread::scope(|scope| scope.spawn(&send).join().unwrap()), [expected; N]);
@@ -155,7 +155,7 @@ fn changes_reach_a_cache_that_has_grown() -> Outcome {
     Ok(())
 }
 
-/// After about a thousand changes, a cache moves the entries that keep changing.
+/// Such methods are left out of the caches.
 #[test]
 fn sends_follow_methods_that_never_stop_changing() -> Outcome {
     family!();

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod around;
 mod bodies;
 mod builder;
@@ -23,7 +24,9 @@ mod proxies;
 mod reentry;
 mod refusals;
 mod resolving;
+mod stacking;
 mod threads;
+mod typed;
 mod unanswered;
 
 /// What a test returns, so that its set-up can use `?`.

@@ -278,3 +278,21 @@ fn a_dynamic_method_can_be_mocked_on_one_object() -> Outcome {
     assert_eq!(failure(try_msg_send![new::<Base>(), remote]), SendErrorKind::Unrecognized);
     Ok(())
 }
+
+#[test]
+fn a_class_gets_what_the_root_resolves_for_its_instances_whoever_asks_first() {
+    crate::support::in_own_process(|| {
+        family!();
+        let resolve = imp!(|class: Class, selector: Sel| -> bool {
+            let is_ours = [sel!(class_first), sel!(instance_first)].contains(&selector);
+            is_ours && class.add_method(selector, imp!(|_: &Object| -> u32 { 7 })).is_ok()
+        });
+        let root = Class::of::<Object>();
+        root.metaclass().replace_method(sel!(resolve_instance_method:), resolve).unwrap();
+
+        assert_eq!(msg_send![Class::of::<Leaf>(), class_first => u32], 7);
+        assert_eq!(msg_send![Id::new(Object::new()), instance_first => u32], 7);
+        assert_eq!(msg_send![Class::of::<Leaf>(), instance_first => u32], 7);
+        assert!(!Class::of::<Leaf>().responds_to(sel!(never)));
+    });
+}

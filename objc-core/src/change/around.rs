@@ -5,8 +5,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
+use super::intercept::Interception;
+use crate::class::chain::{Applies, Body};
 use crate::class::imp::{Imp, Needs};
-use crate::class::link::Body;
+use crate::class::refusal::MethodError;
 use crate::object::header::Object;
 use crate::send::argument::{Argument, ArgumentList};
 use crate::send::chain::Call;
@@ -20,7 +22,6 @@ type Brand<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
 /// A message that an [`Imp::around`] body has in hand, and must [`proceed`](Self::proceed) with.
 pub struct Around<'a> {
     call: &'a Call<'a>,
-    signature: &'static Signature,
     frame: Frame<'a>,
     arguments: &'a mut [Argument<'a>],
     brand: Brand<'a>,
@@ -37,13 +38,13 @@ impl<'a> Around<'a> {
     /// The receiver.
     #[inline]
     pub fn receiver(&self) -> &'a Object {
-        self.call.receiver
+        self.call.receiver()
     }
 
     /// The selector that was sent.
     #[inline]
     pub fn selector(&self) -> Sel {
-        self.call.selector
+        self.call.selector()
     }
 
     /// The arguments.
@@ -62,10 +63,10 @@ impl<'a> Around<'a> {
         // SAFETY: the frame has the call's signature and its arguments are untouched. This takes
         // `self`, so it runs once, and on success the frame holds the result.
         unsafe {
-            if let Err(error) = self.call.proceed(self.signature, self.frame) {
+            if let Err(error) = self.call.run_next(self.frame) {
                 error.raise();
             }
-            let mut result = Argument::vacant_at(self.signature.result(), self.frame.result);
+            let mut result = Argument::vacant_at(self.call.signature().result(), self.frame.result);
             result.assume_filled();
             Proceeded { result, brand: PhantomData }
         }
@@ -86,20 +87,27 @@ impl fmt::Debug for Around<'_> {
 }
 
 /// # Safety
-/// This is a closure's entry, whose captures are an `F` and its signature, and the frame's
-/// arguments are ours.
+/// `call` is the address of a call at a node whose captures are an `F`. The frame has the call's
+/// signature, and nothing else owns its arguments.
 unsafe fn enter<F: for<'a> Fn(Around<'a>) -> Proceeded<'a>>(call: *const (), frame: Frame<'_>) {
+    // SAFETY: the node's captures are an `F`, and the call lasts until this returns.
+    let (call, body) = unsafe { Call::entered::<F>(call) };
     let mut list = ArgumentList::new();
-    // SAFETY: as the caller promised. The body takes any lifetime, so it cannot tell that the list
-    // is borrowed for less than its arguments last.
-    let (call, body, signature, arguments) = unsafe {
-        let (call, (body, signature)) = Call::entered::<(F, &'static Signature)>(call);
-        list.adopt(signature, frame);
-        let arguments = ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len());
-        (call, body, signature, &mut *arguments)
+    // SAFETY: the frame has this signature and outlasts the list. The body takes any lifetime, so it
+    // cannot tell that the list is borrowed for less than its arguments last.
+    let arguments = unsafe {
+        list.adopt(call.signature(), frame);
+        &mut *ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len())
     };
     // By its brand, the proof holds the frame's own result, which stays where it is.
-    body(Around { call, signature, frame, arguments, brand: PhantomData }).result.give_away();
+    body(Around { call, frame, arguments, brand: PhantomData }).result.give_away();
+}
+
+fn framed<F>(body: F) -> Body
+where
+    F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
+{
+    Body::Framed(enter::<F>, Arc::new(Box::new(body)))
 }
 
 impl Imp {
@@ -125,7 +133,41 @@ impl Imp {
     where
         F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
     {
-        let body = Body::Framed(enter::<F>, Arc::new(Box::new((body, signature))));
-        Self { uses_original: true, ..Self::new(signature, Needs::Nothing, body) }
+        Self { uses_original: true, ..Self::new(signature, Needs::Nothing, framed(body)) }
+    }
+}
+
+impl Object {
+    /// Runs `body` round this object's method for `selector`, until the guard is dropped.
+    ///
+    /// Unlike an interception, a monitor stays in front of whatever is added later, and serves any
+    /// signature. The method need not exist yet. Observers hear of a setter in this way.
+    ///
+    /// ```
+    /// use objc_core::prelude::*;
+    ///
+    /// let object = Id::new(Object::new());
+    /// let (sender, sends) = std::sync::mpsc::channel();
+    /// let _monitor = object.monitor(sel!(description), move |message| {
+    ///     sender.send(message.selector()).unwrap();
+    ///     message.proceed()
+    /// })?;
+    /// let _mock = object.intercept(sel!(description), imp!(|_: &Object| -> String { "?".into() }))?;
+    /// assert_eq!(object.description(), "?");
+    /// assert_eq!(sends.try_recv(), Ok(sel!(description)));
+    /// # Ok::<(), objc_core::MethodError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the value is not inside an [`Id`](crate::Id), or the object has
+    /// [too many](crate::limits::MAX_INTERCEPTIONS) interceptions of the method.
+    #[track_caller]
+    pub fn monitor(
+        &self,
+        selector: Sel,
+        body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
+    ) -> Result<Interception, MethodError> {
+        self.isa().live_class().ok_or(MethodError::Detached)?;
+        self.add_interception(selector, &framed(body), |_| Ok(Applies::Always))
     }
 }

@@ -10,7 +10,7 @@ use crate::class::error::ClassError;
 use crate::class::imp::Imp;
 use crate::class::protocol::Protocol;
 use crate::class::refusal::MethodError;
-use crate::class::runtime::{self, Initializer, Plan};
+use crate::class::runtime::{self, Initializer, NewClass};
 use crate::class::{Class, lookup};
 use crate::limits::MAX_DEPTH;
 use crate::object::attachment::AttachmentKey;
@@ -159,12 +159,14 @@ impl ClassBuilder {
         }
 
         let name = String::leak(name);
-        let class = runtime.create(&Plan {
+        let class = runtime.create(&NewClass {
             name,
             path: name,
             superclass: Some(superclass),
             compiled: superclass.0.compiled,
             blueprint: superclass.isa().blueprint.expect("the superclass is no metaclass"),
+            instance_slots: 0,
+            class_slots: 0,
         });
         runtime[class].initializer = initializer;
         runtime[class].methods.reserve(methods.len());

@@ -10,9 +10,9 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use crate::class::Class;
+use crate::class::chain::Body;
 use crate::class::descriptor::ClassDescriptor;
 use crate::class::imp::{Imp, Needs};
-use crate::class::link::Body;
 use crate::object::heap::whole;
 use crate::object::traits::ObjcClass;
 use crate::send::chain::Call;
@@ -82,22 +82,18 @@ impl<'c, S: 'static> Context<'c, '_, S> {
     /// What `current_selector!` does.
     #[inline]
     pub fn selector(self) -> Sel {
-        self.call().selector
+        self.call().selector()
     }
 
     /// What `original!` does.
     ///
     /// # Safety
-    /// `signature`, `A` and `R` are those of `S`.
+    /// `A` and `R` are the types of `S`.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn original<A: Arguments, R>(
-        self,
-        signature: &'static Signature,
-        arguments: A,
-    ) -> R {
-        // SAFETY: as the caller promised, and that is the running closure's signature.
-        unsafe { self.call().proceed_with::<Panic, A, R>(signature, arguments) }
+    pub unsafe fn original<A: Arguments, R>(self, arguments: A) -> R {
+        // SAFETY: `S` is the running closure's signature, and so the call's.
+        unsafe { self.call().invoke_next::<Panic, A, R>(arguments) }
     }
 }
 
@@ -139,7 +135,7 @@ where
                 (NonNull::<F>::dangling().as_ref(), mem::transmute_copy(&first), None)
             } else {
                 let (call, closure) = Call::entered::<F>(first);
-                (closure, mem::transmute_copy(&whole(call.receiver)), Some(call))
+                (closure, mem::transmute_copy(&whole(call.receiver())), Some(call))
             }
         };
         closure.call(receiver, Context { call, types: PhantomData }, arguments)

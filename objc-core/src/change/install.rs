@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::class::Class;
+use crate::class::chain::Body;
 use crate::class::imp::{Imp, Needs};
-use crate::class::link::Body;
-use crate::class::methods::Slot;
+use crate::class::methods::MethodEntry;
 use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
@@ -23,7 +23,7 @@ impl Class {
     #[doc(alias = "class_addMethod")]
     pub fn add_method(self, selector: Sel, imp: Imp) -> Result<(), MethodError> {
         let mut runtime = runtime::lock();
-        if runtime[self].methods.get(&selector).is_some_and(|slot| slot.body.is_some()) {
+        if runtime[self].methods.get(&selector).is_some_and(|entry| entry.body.is_some()) {
             return Err(MethodError::AlreadyDefined { class: self, selector });
         }
         runtime.check(self, selector, &imp)?;
@@ -52,7 +52,7 @@ impl Class {
     pub fn remove_method(self, selector: Sel) -> Result<Imp, MethodError> {
         let mut runtime = runtime::lock();
         let old = runtime.take_body(self, selector);
-        runtime.refresh(self, selector);
+        runtime.invalidate(self, selector);
         old.ok_or(MethodError::NotOwn { class: self, selector })
     }
 
@@ -82,10 +82,10 @@ pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
         runtime.check(*class, *selector, imp)?;
     }
     for ((class, selector), imp) in moves {
-        // The old body lives on in the other slot, so this drops no closure.
+        // The old body lives on in the other entry, so this drops no closure.
         runtime.set_body(class, selector, imp);
+        runtime.invalidate(class, selector);
     }
-    runtime.refresh_together(&methods);
     Ok(())
 }
 
@@ -99,7 +99,7 @@ impl Runtime {
         // The selector is new here, so the subclasses that have it would become overrides.
         let mut below = (self.descendants(class))
             .filter_map(|subclass| Some((subclass, self[subclass].methods.get(&selector)?)));
-        below.try_for_each(|(owner, slot)| check_signature(owner, selector, slot, imp))
+        below.try_for_each(|(owner, entry)| check_signature(owner, selector, entry, imp))
     }
 
     /// As [`check`](Self::check), with no regard for subclasses. Returns the signature that
@@ -114,9 +114,9 @@ impl Runtime {
         if !imp.needs.are_met_by(class) {
             return Err(MethodError::Receiver { class, selector, needs: imp.needs.to_string() });
         }
-        match self.slots(class, selector).next() {
-            Some((owner, slot)) => {
-                check_signature(owner, selector, slot, imp).map(|()| Some(slot.key.signature))
+        match self.entries(class, selector).next() {
+            Some((owner, entry)) => {
+                check_signature(owner, selector, entry, imp).map(|()| Some(entry.typed.signature))
             }
             None if selector.name().matches(':').count() == imp.signature.parameters().len() => {
                 Ok(None)
@@ -127,47 +127,55 @@ impl Runtime {
 
     /// The class's own body for `selector`, or one that leads to the inherited method.
     fn current(&self, class: Class, selector: Sel) -> Option<Imp> {
-        let (owner, slot) = self.slots(class, selector).find(|(_, slot)| slot.body.is_some())?;
+        let (owner, entry) =
+            self.entries(class, selector).find(|(_, entry)| entry.body.is_some())?;
         if owner == class {
-            slot.body.clone()
+            entry.body.clone()
         } else {
-            Imp::inherited(class, selector, slot.key.signature)
+            Imp::inherited(class, selector, entry.typed.signature)
         }
     }
 
-    /// The class's own slot for `selector`, made for `imp` if need be.
+    /// The class's own entry for `selector`, made with `signature` if need be.
     #[inline]
-    pub(super) fn slot_for(&mut self, class: Class, selector: Sel, imp: &Imp) -> &mut Slot {
+    pub(super) fn entry_for(
+        &mut self,
+        class: Class,
+        selector: Sel,
+        signature: &'static Signature,
+    ) -> &mut MethodEntry {
         self[class]
             .methods
             .entry(selector)
-            .or_insert_with(|| Slot::new(selector.key(imp.signature)))
+            .or_insert_with(|| MethodEntry::new(selector.key(signature)))
     }
 
-    /// Forgets a slot that has nothing left, so that its selector is free to take other types.
+    /// Forgets a entry that has nothing left, so that its selector is free to take other types.
     pub(super) fn prune(&mut self, class: Class, selector: Sel) {
         let methods = &mut self[class].methods;
-        if methods.get(&selector).is_some_and(|slot| !slot.answers() && slot.declaration.is_none())
+        if methods
+            .get(&selector)
+            .is_some_and(|entry| !entry.answers() && entry.declaration.is_none())
         {
             methods.remove(&selector);
         }
     }
 
-    /// Sets a checked body and returns the old one. The caller refreshes the caches.
+    /// Sets a checked body and returns the old one. The caller invalidates the caches.
     #[inline(always)]
     fn set_body(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Imp> {
-        match imp.link.body {
+        match imp.node.body {
             // A body that only leads to what the class inherits anyway is as good as none.
-            Body::Inherited { class: above, key }
-                if Some(above) == class.superclass() && key.name == selector.name() =>
+            Body::LookUp(above, message)
+                if Some(above) == class.superclass() && message.name == selector.name() =>
             {
                 self.take_body(class, selector)
             }
-            _ => self.slot_for(class, selector, &imp).body.replace(imp),
+            _ => self.entry_for(class, selector, imp.signature).body.replace(imp),
         }
     }
 
-    /// The caller refreshes the caches.
+    /// The caller invalidates the caches.
     fn take_body(&mut self, class: Class, selector: Sel) -> Option<Imp> {
         let old = self[class].methods.get_mut(&selector)?.body.take();
         self.prune(class, selector);
@@ -176,8 +184,13 @@ impl Runtime {
 }
 
 #[inline]
-fn check_signature(owner: Class, selector: Sel, slot: &Slot, imp: &Imp) -> Result<(), MethodError> {
-    let (expected, found) = (slot.key.signature, imp.signature);
+fn check_signature(
+    owner: Class,
+    selector: Sel,
+    entry: &MethodEntry,
+    imp: &Imp,
+) -> Result<(), MethodError> {
+    let (expected, found) = (entry.typed.signature, imp.signature);
     if expected == found {
         Ok(())
     } else {
@@ -189,15 +202,15 @@ impl Locked {
     /// Makes a checked `imp` the class's own body, and returns the old one.
     #[inline(always)]
     pub(super) fn install(&mut self, class: Class, selector: Sel, mut imp: Imp) -> Option<Imp> {
-        if imp.uses_original && imp.link.next.is_none() {
-            let own = self[class].methods.get(&selector).and_then(|slot| slot.body.clone());
+        if imp.uses_original && imp.node.next.is_none() {
+            let own = self[class].methods.get(&selector).and_then(|entry| entry.body.clone());
             if let Some(previous) = own.or_else(|| Imp::inherited(class, selector, imp.signature)) {
-                imp.link.next = Some(Arc::new(previous.link));
+                imp.node.next = Some(Arc::new(previous.node));
                 imp.needs = Needs::KindOf(class);
             }
         }
         let old = self.set_body(class, selector, imp);
-        self.refresh(class, selector);
+        self.invalidate(class, selector);
         old
     }
 }

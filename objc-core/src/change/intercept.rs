@@ -1,48 +1,50 @@
 //! Interceptions: bodies that run in front of a method until their guard is dropped.
-//!
-//! An object with interceptions of its own keeps them in an attachment, and points at its class's
-//! *watched* isa, whose chains look there. Other objects of the class are not slowed down.
 
+use std::cell::RefCell;
+use std::panic::Location;
+use std::sync::{self, Arc};
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
 
+use foldhash::HashSet;
+
 use crate::class::Class;
-use crate::class::error::ClassError;
+use crate::class::chain::{Applies, Body, ChainNode, InterceptionId};
 use crate::class::imp::Imp;
-use crate::class::isa::Mode;
-use crate::class::methods::Interceptor;
+use crate::class::own_chains::OwnChain;
 use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked};
+use crate::limits::MAX_INTERCEPTIONS;
 use crate::object::header::Object;
-use crate::object::heap;
 use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
-use crate::send::watched::Own;
 use crate::types::selector::Sel;
+use crate::types::signature::Signature;
 use crate::types::source::Source;
+use crate::unwind::contain;
 
 /// Ends an interception when dropped. Guards may be dropped in any order, on any thread.
 ///
 /// A call that is under way finishes with the closure's captures alive.
 #[must_use = "the interception ends when its guard is dropped; call `forever` to keep it"]
 pub struct Interception {
-    site: Site,
+    owner: Owner,
     selector: Sel,
-    id: u64,
+    id: InterceptionId,
 }
 
-enum Site {
+/// Who has the interception.
+enum Owner {
     Class(Class),
-    Object(Weak<Object>),
+    /// The chain can still be reached while the object's `#[dealloc]` hooks run.
+    Object(Weak<Object>, sync::Weak<OwnChain>),
+    Nobody,
 }
 
 impl Interception {
-    /// Keeps the interception for as long as its class or object lives.
+    /// Keeps the interception for as long as its class, object or thread lives.
     pub fn forever(mut self) {
-        match &mut self.site {
-            Site::Class(_) => mem::forget(self),
-            Site::Object(object) => *object = Weak::new(),
-        }
+        self.owner = Owner::Nobody;
     }
 }
 
@@ -75,14 +77,15 @@ impl Class {
     /// ```
     ///
     /// # Errors
-    /// If there is no such method, or `imp` has the wrong signature or was written for another class.
+    /// If there is no such method, it has [`MAX_INTERCEPTIONS`] already, or `imp` has the wrong
+    /// signature or was written for another class.
     #[track_caller]
     pub fn intercept(self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
-        self.intercept_on(None, selector, imp)
+        self.add_interception(selector, &imp, Applies::Always)
     }
 
     /// As [`intercept`](Self::intercept), for sends from the current thread only, so that tests
-    /// that run in parallel can each mock the same class.
+    /// that run in parallel can each mock the same class. It ends with the thread at the latest.
     ///
     /// # Errors
     /// As [`intercept`](Self::intercept).
@@ -92,130 +95,179 @@ impl Class {
         selector: Sel,
         imp: Imp,
     ) -> Result<Interception, MethodError> {
-        self.intercept_on(Some(thread::current().id()), selector, imp)
+        let guard =
+            self.add_interception(selector, &imp, Applies::OnThread(thread::current().id()))?;
+        // Once the thread is ending, only the guard is left to remove it.
+        _ = THIS_THREAD.try_with(|thread| thread.methods.borrow_mut().insert((self, selector)));
+        Ok(guard)
     }
 
     /// Where each interception of `selector` on this very class was made, in the order they run.
     pub fn interceptions(self, selector: Sel) -> Vec<Source> {
         let runtime = runtime::lock();
-        let slot = runtime[self].methods.get(&selector);
-        slot.into_iter()
-            .flat_map(|slot| slot.interceptors.iter().rev())
-            .map(|it| it.source)
-            .collect()
+        let Some(entry) = runtime[self].methods.get(&selector) else { return Vec::new() };
+        let ids = entry.interceptions.iter().filter_map(|node| node.interception);
+        ids.map(|id| Source::at(id.made_at)).collect()
     }
 
     #[track_caller]
-    fn intercept_on(
+    fn add_interception(
         self,
-        thread: Option<ThreadId>,
         selector: Sel,
-        mut imp: Imp,
+        imp: &Imp,
+        applies: Applies,
     ) -> Result<Interception, MethodError> {
         self.isa().resolve(selector);
         let mut runtime = runtime::lock();
-        let id = runtime.admit(self, selector, &mut imp)?;
-        runtime.slot_for(self, selector, &imp).interceptors.push(Interceptor {
-            id,
-            thread,
-            imp,
-            source: Source::caller(),
-        });
-        runtime.refresh(self, selector);
-        Ok(Interception { site: Site::Class(self), selector, id })
+        let signature = runtime.check_interception(self, selector, imp)?;
+        let count = runtime[self].methods.get(&selector).map_or(0, |it| it.interceptions.len());
+        let (node, id) =
+            runtime.new_interception(self, selector, count, &imp.node.body, applies)?;
+        runtime.entry_for(self, selector, signature).interceptions.insert(0, node);
+        runtime.invalidate(self, selector);
+        Ok(Interception { owner: Owner::Class(self), selector, id })
+    }
+
+    /// Removes the interceptions of `selector` that are `unwanted`, up to `most` of them.
+    fn remove_interceptions(
+        self,
+        selector: Sel,
+        most: usize,
+        unwanted: impl Fn(&ChainNode) -> bool,
+    ) {
+        let mut runtime = runtime::lock();
+        for _ in 0..most {
+            let entry = runtime[self].methods.get_mut(&selector);
+            let Some(removed) = entry.and_then(|it| it.interceptions.remove(&unwanted)) else {
+                break;
+            };
+            runtime.retire(removed);
+            runtime.prune(self, selector);
+            runtime.invalidate(self, selector);
+        }
+    }
+}
+
+thread_local! {
+    static THIS_THREAD: ThreadInterceptions =
+        ThreadInterceptions { id: thread::current().id(), methods: RefCell::default() };
+}
+
+/// Removes a thread's interceptions when it ends, since nothing can run them any more.
+struct ThreadInterceptions {
+    id: ThreadId,
+    /// The methods that it has ever intercepted.
+    methods: RefCell<HashSet<(Class, Sel)>>,
+}
+
+impl Drop for ThreadInterceptions {
+    fn drop(&mut self) {
+        let is_ours =
+            |node: &ChainNode| matches!(node.applies, Applies::OnThread(id) if id == self.id);
+        for (class, selector) in self.methods.take() {
+            // A panic in a capture's `Drop` has been reported, and would abort the process from here.
+            _ = contain(|| class.remove_interceptions(selector, usize::MAX, is_ours));
+        }
     }
 }
 
 impl Object {
     /// As [`Class::intercept`], for this object alone, in front of its class's interceptions.
     ///
-    /// The guard does not keep the object alive, and [`class`](Self::class) does not change.
+    /// The guard does not keep the object alive, and [`class`](Self::class) does not change. Other
+    /// objects, and this one's other methods, are as fast as before.
     ///
     /// # Errors
     /// As [`Class::intercept`], or if the value is not inside an [`Id`](crate::Id).
     #[track_caller]
-    pub fn intercept(&self, selector: Sel, mut imp: Imp) -> Result<Interception, MethodError> {
-        self.live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
-        let (site, source) = (self.to_weak(), Source::caller());
+    pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
+        self.isa().live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
+        self.add_interception(selector, &imp.node.body, |runtime| {
+            runtime.check_interception(self.class(), selector, &imp).map(Applies::ToSignature)
+        })
+    }
+
+    /// `check` runs under the lock, and says which messages `body` takes.
+    #[track_caller]
+    pub(super) fn add_interception(
+        &self,
+        selector: Sel,
+        body: &Body,
+        check: impl FnOnce(&Locked) -> Result<Applies, MethodError>,
+    ) -> Result<Interception, MethodError> {
+        let chain = OwnChain::find_or_add(self, selector);
+        let object = self.to_weak();
         let mut runtime = runtime::lock();
-        let id = runtime.admit(self.class(), selector, &mut imp)?;
-        Own::of(self, selector, imp.signature).update(&mut runtime, self.class(), |all| {
-            all.push(Interceptor { id, thread: None, imp, source });
+        let class = self.class();
+        let applies = check(&runtime)?;
+        let (node, id) = runtime.new_interception(class, selector, chain.len(), body, applies)?;
+        chain.update(&mut runtime, Some(self), |interceptions| {
+            // Monitors take any signature, and stay in front.
+            let is_monitor = |node: &&ChainNode| matches!(node.applies, Applies::Always);
+            let position = if is_monitor(&&node) {
+                0
+            } else {
+                interceptions.iter().take_while(is_monitor).count()
+            };
+            interceptions.insert(position, node);
         });
-        runtime.point_at(self, self.class());
-        Ok(Interception { site: Site::Object(site), selector, id })
-    }
-
-    /// Makes this object an instance of `class`, and returns the class that it had.
-    ///
-    /// Its identity, fields, attachments and interceptions stay.
-    ///
-    /// # Errors
-    /// Unless both classes have the same nearest compiled ancestor, which in practice means that
-    /// one was made with [`ClassBuilder`](crate::ClassBuilder).
-    #[doc(alias = "object_setClass")]
-    pub fn set_class(&self, class: Class) -> Result<Class, ClassError> {
-        let old = self.live_class().ok_or(ClassError::Detached)?;
-        if old.is_metaclass() {
-            return Err(ClassError::Metaclass(old));
-        }
-        class.prepare_instances(old.0.compiled)?;
-        let mut runtime = runtime::lock();
-        let old = self.class();
-        Own::all(self).for_each(|own| own.update(&mut runtime, class, |_| ()));
-        runtime.point_at(self, class);
-        Ok(old)
-    }
-
-    fn live_class(&self) -> Option<Class> {
-        self.isa().class().filter(|_| self.isa().mode != Mode::Zombie)
+        runtime.choose_table(self, class, Some(selector));
+        Ok(Interception { owner: Owner::Object(object, Arc::downgrade(chain)), selector, id })
     }
 }
 
 impl Locked {
-    /// Checks an interception, and gives it its number.
-    fn admit(&mut self, class: Class, selector: Sel, imp: &mut Imp) -> Result<u64, MethodError> {
-        self.slots(class, selector).next().ok_or(MethodError::NotFound { class, selector })?;
-        // With the slot's own copy of the signature, each call compares one address.
-        imp.signature = self.check_inherited(class, selector, imp)?.unwrap_or(imp.signature);
-        self.interceptions += 1;
-        Ok(self.interceptions)
+    /// Whether `imp` may intercept `selector` in `class`. Returns the method's own copy of the
+    /// signature, which a call can compare by its address.
+    fn check_interception(
+        &self,
+        class: Class,
+        selector: Sel,
+        imp: &Imp,
+    ) -> Result<&'static Signature, MethodError> {
+        let nearest = self.entries(class, selector).next().map(|(_, entry)| entry.typed.signature);
+        let signature = nearest.ok_or(MethodError::NotFound { class, selector })?;
+        self.check_inherited(class, selector, imp)?;
+        Ok(signature)
     }
 
-    /// Gives `object` the isa of `class` that its own interceptions call for.
-    fn point_at(&mut self, object: &Object, class: Class) {
-        let mut newest: Vec<_> = Own::all(object).filter_map(Own::newest).collect();
-        newest.sort_unstable_by_key(|&(id, ..)| id);
-        let messages: Vec<_> =
-            newest.into_iter().map(|(_, selector, signature)| (selector, signature)).collect();
-        let isa = if messages.is_empty() { class.isa() } else { self.watch(class, &messages) };
-        if object.isa().mode != Mode::Zombie {
-            heap::set_isa(object, isa);
+    /// A node for one more interception of a method that has `count`.
+    #[track_caller]
+    fn new_interception(
+        &mut self,
+        class: Class,
+        selector: Sel,
+        count: usize,
+        body: &Body,
+        applies: Applies,
+    ) -> Result<(ChainNode, InterceptionId), MethodError> {
+        if count >= MAX_INTERCEPTIONS {
+            return Err(MethodError::TooManyInterceptions { class, selector });
         }
+        self.interceptions += 1;
+        let id = InterceptionId { number: self.interceptions, made_at: Location::caller() };
+        Ok((ChainNode { body: body.clone(), applies, next: None, interception: Some(id) }, id))
     }
 }
 
 impl Drop for Interception {
     fn drop(&mut self) {
-        let (selector, id) = (self.selector, self.id);
-        match &self.site {
-            &Site::Class(class) => {
+        let is_ours =
+            |node: &ChainNode| node.interception.is_some_and(|id| id.number == self.id.number);
+        match mem::replace(&mut self.owner, Owner::Nobody) {
+            Owner::Class(class) => class.remove_interceptions(self.selector, 1, is_ours),
+            Owner::Object(object, chain) => {
+                // Declared before the lock, because dropping either may run user code.
+                let object = object.upgrade();
+                let Some(chain) = chain.upgrade() else { return };
                 let mut runtime = runtime::lock();
-                let Some(slot) = runtime[class].methods.get_mut(&selector) else { return };
-                let removed = slot.interceptors.extract_if(.., |it| it.id == id).next();
-                runtime.retire(removed);
-                runtime.prune(class, selector);
-                runtime.refresh(class, selector);
-            }
-            Site::Object(object) => {
-                // Declared before the lock, because dropping it may deallocate the object.
-                let Some(object) = object.upgrade() else { return };
-                let mut runtime = runtime::lock();
-                for own in Own::all(&object).filter(|own| own.selector() == selector) {
-                    own.update(&mut runtime, object.class(), |all| all.retain(|it| it.id != id));
+                // The old chain still holds the node, so this drops no captures.
+                chain.update(&mut runtime, object.as_deref(), |all| drop(all.remove(is_ours)));
+                if let Some(object) = &object {
+                    runtime.choose_table(object, object.class(), Some(self.selector));
                 }
-                runtime.point_at(&object, object.class());
             }
+            Owner::Nobody => {}
         }
     }
 }

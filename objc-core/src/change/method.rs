@@ -30,16 +30,16 @@ pub struct Method {
 impl Runtime {
     fn method(&self, class: Class, selector: Sel) -> Option<Method> {
         let mut interceptions = 0;
-        let (owner, slot, body) = self.slots(class, selector).find_map(|(owner, slot)| {
-            interceptions += slot.interceptors.len();
-            Some((owner, slot, slot.body.as_ref()?))
+        let (owner, entry, body) = self.entries(class, selector).find_map(|(owner, entry)| {
+            interceptions += entry.interceptions.len();
+            Some((owner, entry, entry.body.as_ref()?))
         })?;
         Some(Method {
             class,
             owner,
             selector,
-            signature: slot.key.signature,
-            declaration: self.slots(owner, selector).find_map(|(_, slot)| slot.declaration),
+            signature: entry.typed.signature,
+            declaration: self.entries(owner, selector).find_map(|(_, entry)| entry.declaration),
             origin: body.origin,
             interceptions,
             public: self.is_public(class, selector),
@@ -80,7 +80,7 @@ impl Class {
     #[doc(alias = "class_copyMethodList")]
     pub fn methods(self) -> Vec<Method> {
         let runtime = runtime::lock();
-        let own = runtime[self].methods.iter().filter(|(_, slot)| slot.body.is_some());
+        let own = runtime[self].methods.iter().filter(|(_, entry)| entry.body.is_some());
         runtime.methods(self, own.map(|(&selector, _)| selector))
     }
 
@@ -95,7 +95,7 @@ impl Class {
     pub fn declarations(self) -> Vec<&'static Declaration> {
         let runtime = runtime::lock();
         let mut declared: Vec<_> =
-            runtime[self].methods.values().filter_map(|slot| slot.declaration).collect();
+            runtime[self].methods.values().filter_map(|entry| entry.declaration).collect();
         declared.sort_unstable_by_key(|declaration| declaration.selector_name());
         declared
     }
@@ -103,7 +103,7 @@ impl Class {
     /// The nearest declaration of `selector`, even one with no body. It tells a resolver the types
     /// of a `#[dynamic]` method.
     pub fn declaration(self, selector: Sel) -> Option<&'static Declaration> {
-        runtime::lock().slots(self, selector).find_map(|(_, slot)| slot.declaration)
+        runtime::lock().entries(self, selector).find_map(|(_, entry)| entry.declaration)
     }
 }
 
@@ -153,7 +153,7 @@ impl Method {
     /// The current body, interceptions aside; `None` if the method has been removed since.
     #[doc(alias = "method_getImplementation")]
     pub fn implementation(&self) -> Option<Imp> {
-        runtime::lock().slots(self.class, self.selector).find_map(|(_, slot)| slot.body.clone())
+        runtime::lock().entries(self.class, self.selector).find_map(|(_, entry)| entry.body.clone())
     }
 
     /// As [`Class::replace_method`] on the class that this was fetched from.

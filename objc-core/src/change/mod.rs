@@ -9,3 +9,4 @@ pub(crate) mod closure;
 pub(crate) mod install;
 pub(crate) mod intercept;
 pub(crate) mod method;
+mod set_class;

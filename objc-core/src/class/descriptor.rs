@@ -7,11 +7,13 @@
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, ptr};
 
 use super::Class;
+use super::dispatch_table::{DETACHED, DispatchTable};
 use super::handle_type::HandleType;
-use super::isa::{DETACHED, Isa};
 use super::protocol::Protocol;
 use crate::object::header::Object;
 use crate::object::heap::{InstanceHook, Shape};
@@ -19,7 +21,7 @@ use crate::object::id::Id;
 use crate::object::traits::ObjcClass;
 use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::Code;
-use crate::types::signature::{Key, Signature};
+use crate::types::signature::{Signature, TypedSel};
 use crate::types::source::{About, Source};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
 use crate::value::abilities::Abilities;
@@ -61,7 +63,7 @@ pub struct ClassDescriptor {
     pub(crate) handles: &'static [HandleType; 4],
     class: OnceLock<Class>,
     /// The class's isa, or `DETACHED`: one load for a send to `super`.
-    pub(crate) isa: AtomicRef<Isa>,
+    pub(crate) isa: AtomicRef<DispatchTable>,
 }
 
 impl ClassDescriptor {
@@ -75,7 +77,7 @@ impl ClassDescriptor {
             drop: if parts.has_drop { drop_fn::<T>() } else { None },
             handles: const { &HandleType::of_class::<T>() },
             class: OnceLock::new(),
-            isa: AtomicRef::new(&DETACHED),
+            isa: AtomicRef::new(DETACHED),
             parts,
         }
     }
@@ -134,15 +136,15 @@ impl fmt::Debug for Field {
 
 /// A method as it was written in the source.
 #[doc(alias = "objc_method_description")]
-// Aligned to its size, so that neighbours get different places among an isa's guards.
-#[repr(align(128))]
 pub struct Declaration {
-    pub(crate) key: Key,
+    pub(crate) key: TypedSel,
     /// `None` for a `#[dynamic]` method, and for one in a protocol.
     pub(crate) code: Option<Code>,
     about: About,
     parameter_names: &'static [&'static str],
     flags: u8,
+    /// The number of its slot in a [`DispatchTable`].
+    slot: AtomicU16,
 }
 
 #[doc(hidden)]
@@ -157,13 +159,13 @@ impl Declaration {
     /// `code` is null, or a function with the key's signature. Its receiver is a [`Class`] for a
     /// class method, and otherwise a reference to the class that the declaration is registered for.
     pub const unsafe fn new(
-        key: Key,
+        key: TypedSel,
         code: *const (),
         about: About,
         parameter_names: &'static [&'static str],
         flags: u8,
     ) -> Self {
-        Self { key, code: Code::new(code), about, parameter_names, flags }
+        Self { key, code: Code::new(code), about, parameter_names, flags, slot: AtomicU16::new(0) }
     }
 }
 
@@ -201,6 +203,15 @@ impl Declaration {
     /// Whether this is an `#[optional]` method of a protocol.
     pub const fn is_optional(&self) -> bool {
         self.flags & Self::OPTIONAL != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&self) -> usize {
+        self.slot.load(Relaxed).into()
+    }
+
+    pub(super) fn set_slot(&self, number: usize) {
+        self.slot.store(number.try_into().expect("a table has few slots"), Relaxed);
     }
 
     pub(crate) fn sends_to_super(&self) -> bool {

@@ -1,12 +1,14 @@
 //! Errors from start-up, and from finding, making and initializing classes.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Class;
 use super::refusal::MethodError;
+use super::{Class, lookup, runtime};
 use crate::limits::MAX_DEPTH;
 use crate::object::header::DETACHED_ADVICE;
+use crate::types::nearest;
 
 /// Everything that went wrong at [start-up](crate::load()), with source locations.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -55,10 +57,10 @@ pub enum ClassError {
     Load(#[from] LoadError),
 
     /// No class has the name.
-    #[error("no class is named {name:?}{}", Class::suggest(name))]
+    #[error("no class is named {name:?}{}", name.advice())]
     NotFound {
         /// The name that was asked for.
-        name: String,
+        name: UnknownName,
     },
 
     /// Several classes have the name.
@@ -139,3 +141,63 @@ pub enum ClassError {
 }
 
 debug_as_display!(LoadError, ClassError);
+
+/// A name that no class had. It dereferences to the text, and compares by that.
+#[derive(Clone, Eq)]
+pub struct UnknownName {
+    text: String,
+    /// How many classes there were. A suggestion comes from those, so that it never changes.
+    class_count: usize,
+}
+
+impl UnknownName {
+    fn advice(&self) -> String {
+        let bare = self.text.rsplit("::").next().unwrap_or(self);
+        let names: Vec<_> =
+            runtime::lock().classes().take(self.class_count).map(Class::name).collect();
+        match nearest(bare, names.into_iter()) {
+            Some(nearest) => format!("; did you mean {nearest:?}?"),
+            None => {
+                "; if it is in a crate that is otherwise unused, add `use that_crate as _;`".into()
+            }
+        }
+    }
+}
+
+impl From<&str> for UnknownName {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), class_count: lookup::class_count() }
+    }
+}
+
+impl Deref for UnknownName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl AsRef<str> for UnknownName {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> PartialEq<T> for UnknownName {
+    fn eq(&self, other: &T) -> bool {
+        self.text == other.as_ref()
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+impl fmt::Debug for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}

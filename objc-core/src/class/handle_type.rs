@@ -15,7 +15,7 @@ static HANDLES: Facts<HandleType> = Facts::new();
 /// Says that a type is one pointer to an object, null for `None`.
 pub(crate) struct HandleType {
     pub(crate) id: TypeId,
-    pub(crate) accepts: fn(&Object) -> bool,
+    accepts: fn(&Object) -> bool,
     /// The class that `accepts` tests for, if that is all it does.
     class: Option<fn() -> &'static ClassDescriptor>,
     pub(crate) owned: bool,
@@ -50,6 +50,12 @@ impl HandleType {
     #[cfg(feature = "bundles")]
     pub(crate) fn supersede(&'static self, old: &Self) {
         HANDLES.replace(self.id, old, self);
+    }
+
+    /// Whether a handle of this type can point to `object`, which is `None` for nil.
+    #[inline]
+    pub(crate) fn can_hold(&self, object: Option<&Object>) -> bool {
+        object.map_or(self.optional, |object| object.is_allocated() && (self.accepts)(object))
     }
 
     pub(crate) fn tests_class_only(&self) -> bool {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::Class;
+use super::chain::{Body, ChainNode};
 use super::descriptor::{Category, Declaration};
-use super::link::{Body, Link};
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
@@ -21,7 +21,7 @@ pub struct Imp {
     pub(crate) signature: &'static Signature,
     pub(crate) needs: Needs,
     /// Takes `signature`, given a receiver that meets `needs`.
-    pub(crate) link: Link,
+    pub(crate) node: ChainNode,
     /// A closure with no `original!` keeps nothing alive that it has replaced.
     pub(crate) uses_original: bool,
     pub(crate) origin: Origin,
@@ -81,7 +81,7 @@ impl Imp {
         Self {
             signature,
             needs,
-            link: Link::new(body),
+            node: ChainNode::new(body),
             uses_original: false,
             origin: Origin::Runtime,
         }
@@ -108,7 +108,7 @@ impl Imp {
         selector: Sel,
         signature: &'static Signature,
     ) -> Option<Self> {
-        let body = Body::Inherited { class: class.superclass()?, key: selector.key(signature) };
+        let body = Body::LookUp(class.superclass()?, selector.key(signature));
         // Needing `class` keeps the body out of the superclass, where it would lead to itself.
         Some(Self::new(signature, Needs::KindOf(class), body))
     }

@@ -1,16 +1,14 @@
 //! Finding classes and their parts, and what a name that is not found may have meant.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::descriptor::{Category, Field};
 use super::error::ClassError;
 use super::{Class, runtime};
 use crate::load::startup;
 use crate::sync::names::{Named, Names};
-use crate::types::nearest;
-use crate::types::selector::Sel;
 use crate::types::source::About;
 
 static NAMES: Names<Name> = Names::new();
@@ -29,7 +27,15 @@ impl Named for Name {
     }
 }
 
+/// How many classes are registered. Each comes after those that were registered before it.
+static CLASS_COUNT: AtomicUsize = AtomicUsize::new(0);
+
+pub(super) fn class_count() -> usize {
+    CLASS_COUNT.load(Relaxed)
+}
+
 pub(super) fn register_names(class: Class) {
+    CLASS_COUNT.fetch_add(1, Relaxed);
     for text in [class.name(), class.path()] {
         let name = NAMES.get_or_insert(text, || Name {
             text,
@@ -66,23 +72,12 @@ impl Class {
     #[cold]
     fn not_unique(name: &str) -> ClassError {
         if !NAMES.find(name).is_some_and(|found| found.ambiguous.load(Relaxed)) {
-            return ClassError::NotFound { name: name.to_owned() };
+            return ClassError::NotFound { name: name.into() };
         }
         let runtime = runtime::lock();
         let sharers =
             runtime.classes().filter(|class| [class.name(), class.path()].contains(&name));
         ClassError::Ambiguous { name: name.to_owned(), paths: sharers.map(Self::path).collect() }
-    }
-
-    /// The end of the message for a name that no class has.
-    pub(super) fn suggest(name: &str) -> String {
-        let bare = name.rsplit("::").next().unwrap_or(name);
-        match nearest(bare, runtime::lock().classes().map(Self::name)) {
-            Some(nearest) => format!("; did you mean {nearest:?}?"),
-            None => {
-                "; if it is in a crate that is otherwise unused, add `use that_crate as _;`".into()
-            }
-        }
     }
 
     /// Every class, metaclasses aside, each after its superclass.
@@ -126,27 +121,5 @@ impl Class {
     /// The categories on this very class, in the order attached.
     pub fn categories(self) -> Vec<&'static Category> {
         runtime::lock()[self.instance_side()].categories.clone()
-    }
-
-    /// The selector of an instance method that `name` is most likely a slip for, if any is close.
-    pub fn nearest_selector(self, name: &str) -> Option<Sel> {
-        let selectors: Vec<_> = runtime::lock().selectors(self).map(Sel::name).collect();
-        nearest(name, selectors.into_iter().filter(|&other| other != name)).map(Sel::intern)
-    }
-
-    /// What someone who sent `selector` in vain to an instance of this class probably meant.
-    pub(crate) fn advice_on(self, selector: Sel) -> Option<String> {
-        let (other_side, receiver) = match self.is_metaclass() {
-            true => (self.instance_side(), "an instance"),
-            false => (self.metaclass(), "the class"),
-        };
-        let has = |class: Class| runtime::lock().find(class, selector).is_some();
-        if has(other_side) && !has(self) {
-            return Some(format!(
-                "{} exists, so send it to {receiver}",
-                other_side.label(selector)
-            ));
-        }
-        self.nearest_selector(selector.name()).map(|nearest| format!("did you mean `{nearest}`?"))
     }
 }

@@ -1,27 +1,31 @@
 //! Classes: descriptors, method tables, protocols, the registry and initialization.
 
+pub(crate) mod adapter;
+pub(crate) mod cache;
+pub(crate) mod chain;
 pub(crate) mod descriptor;
+pub(crate) mod dispatch_table;
 pub(crate) mod error;
-pub(crate) mod guards;
 pub(crate) mod handle_type;
 pub(crate) mod imp;
 pub(crate) mod initialize;
 pub(crate) mod instantiate;
-pub(crate) mod isa;
-pub(crate) mod link;
 pub(crate) mod lookup;
 pub(crate) mod methods;
+pub(crate) mod own_chains;
 pub(crate) mod protocol;
 pub(crate) mod refusal;
 pub(crate) mod roots;
 pub(crate) mod runtime;
+pub(crate) mod slot_numbers;
+pub(crate) mod spellings;
 
 use std::ops::Deref;
 use std::{fmt, iter};
 
 use self::descriptor::ClassDescriptor;
+use self::dispatch_table::DispatchTable;
 use self::error::ClassError;
-use self::isa::Isa;
 use self::protocol::Protocol;
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
@@ -56,7 +60,7 @@ pub struct Class(pub(crate) Identity<ClassData>);
 pub(crate) struct ClassData {
     object: Object,
     /// The isa of this class's instances.
-    isa: &'static Isa,
+    isa: &'static DispatchTable,
     /// The position in the runtime's list of classes.
     index: u32,
     /// The number of ancestors.
@@ -135,8 +139,15 @@ impl Class {
     }
 
     #[inline(always)]
-    pub(crate) fn isa(self) -> &'static Isa {
+    pub(crate) fn isa(self) -> &'static DispatchTable {
         self.0.isa
+    }
+
+    /// The class with no superclass that this one descends from.
+    #[inline]
+    pub(crate) fn root(self) -> Self {
+        // The metaclass of every metaclass is that of its root.
+        self.metaclass().metaclass().instance_side()
     }
 
     /// This class, or the class that this metaclass describes.

@@ -1,6 +1,8 @@
 //! Why a method could not be changed.
 
 use super::Class;
+use super::spellings::Spellings;
+use crate::limits::MAX_INTERCEPTIONS;
 use crate::object::header::DETACHED_ADVICE;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -29,9 +31,22 @@ pub enum MethodError {
     #[error(
         "{} does not exist; {}",
         class.label(selector),
-        class.advice_on(*selector).unwrap_or_else(|| "add it with `add_method` first".into())
+        Spellings::as_registered(*class).advice_on(*selector).unwrap_or_else(|| "add it with `add_method` first".into())
     )]
     NotFound {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+    },
+
+    /// The method has [`MAX_INTERCEPTIONS`] already, on the class or on the one object.
+    #[error(
+        "{} has {MAX_INTERCEPTIONS} interceptions already; drop the guards of those that are done, \
+         or let one closure do the work of many",
+        class.label(selector)
+    )]
+    TooManyInterceptions {
         /// The class.
         class: Class,
         /// The selector.
@@ -48,7 +63,7 @@ pub enum MethodError {
     },
 
     /// The selector has another signature in the class, a superclass or a subclass.
-    #[error("{} is `{expected}`, but the body is `{found}`; give the body the same types", class.label(selector))]
+    #[error("{} is `{expected}`, but the body is `{found}`; {}", class.label(selector), signature_advice(expected, found))]
     Signature {
         /// The class that gives the selector its signature.
         class: Class,
@@ -92,3 +107,10 @@ pub enum MethodError {
 }
 
 debug_as_display!(MethodError);
+
+fn signature_advice(expected: &Signature, found: &Signature) -> String {
+    match expected.hidden_difference(found) {
+        Some(difference) => format!("{difference}; give the body the same types"),
+        None => "give the body the same types".to_owned(),
+    }
+}

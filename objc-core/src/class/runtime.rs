@@ -7,33 +7,45 @@
 //!
 //! [`CheckedLock`]: crate::sync::checked_lock::CheckedLock
 
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::descriptor::{Category, ClassDescriptor};
-use super::isa::{Isa, Mode};
+use super::cache::CacheWriter;
+use super::descriptor::{Category, ClassDescriptor, Declaration};
+use super::dispatch_table::DispatchTable;
 use super::methods::MethodTable;
 use super::protocol::Protocol;
-use super::{Class, ClassData};
+use super::spellings::Spellings;
+use super::{Class, ClassData, slot_numbers};
 use crate::object::header::Object;
 use crate::object::heap::{self, Blueprint};
-use crate::send::cache::Caches;
 use crate::sync::hazard::Retired;
 use crate::sync::init_once::InitOnce;
 use crate::sync::list::List;
+use crate::types::selector::Sel;
 
-static RUNTIME: Mutex<Runtime> =
-    Mutex::new(Runtime { classes: Vec::new(), protocols: Vec::new(), interceptions: 0 });
+static RUNTIME: Mutex<Runtime> = Mutex::new(Runtime {
+    classes: Vec::new(),
+    protocols: Vec::new(),
+    declarations: BTreeMap::new(),
+    interceptions: 0,
+    changes: 0,
+});
 
 pub(crate) type Initializer = Arc<dyn Fn(Class) + Send + Sync>;
 
 pub(crate) struct Runtime {
     classes: Vec<ClassState>,
     pub(crate) protocols: Vec<Protocol>,
+    /// The declarations that have a slot, each with its class, by the address of their typed selector.
+    pub(super) declarations: BTreeMap<usize, (Class, &'static Declaration)>,
     /// How many interceptions there have been.
     pub(crate) interceptions: u64,
+    /// How many changes to methods there have been.
+    pub(super) changes: u64,
 }
 
 pub(crate) struct ClassState {
@@ -45,8 +57,15 @@ pub(crate) struct ClassState {
     pub(crate) subclasses: Vec<Class>,
     pub(crate) categories: Vec<&'static Category>,
     pub(crate) initializer: Option<Initializer>,
-    /// For the class's plain isa and its watched one, each from its first use.
-    pub(crate) caches: Vec<Caches>,
+    /// One for each of the class's dispatch tables that has been used, the ordinary one first.
+    pub(super) cache_writers: Vec<CacheWriter>,
+    pub(super) overflow_table: Option<&'static DispatchTable>,
+    /// The slots that are this class's own, and that no declaration has yet.
+    pub(super) free_slots: Range<usize>,
+    /// The selectors of the methods that the class was registered with.
+    pub(super) first_selectors: Box<[Sel]>,
+    /// The latest that were asked for.
+    pub(super) spellings: Option<Spellings>,
 }
 
 /// The runtime, locked.
@@ -106,58 +125,80 @@ impl IndexMut<Class> for Runtime {
 }
 
 /// What [`Runtime::create`] makes a class from.
-pub(crate) struct Plan {
+pub(crate) struct NewClass {
     pub(crate) name: &'static str,
     pub(crate) path: &'static str,
     pub(crate) superclass: Option<Class>,
     pub(crate) compiled: &'static ClassDescriptor,
     /// The blueprint of `compiled`.
     pub(crate) blueprint: &'static Blueprint,
+    /// How many slots its own instance methods need, and how many its class methods.
+    pub(crate) instance_slots: usize,
+    pub(crate) class_slots: usize,
 }
 
 impl Runtime {
     /// Makes a class and its metaclass, which nothing can find until they are
     /// [registered](Self::register).
-    pub(crate) fn create(&mut self, plan: &Plan) -> Class {
+    pub(crate) fn create(&mut self, new: &NewClass) -> Class {
         let index =
             u32::try_from(self.classes.len()).expect("fewer than 2^32 classes fit in memory");
-        let new_isa = |above: Option<&Isa>, index, blueprint| -> &'static Isa {
-            let lineage = [above.map_or(&[][..], |isa| isa.lineage), &[index]].concat();
-            Box::leak(Box::new(Isa::new(Mode::Plain, lineage.leak(), blueprint)))
+        let lineage = |above: Option<&DispatchTable>, index| -> &'static [u32] {
+            [above.map_or(&[][..], |table| table.lineage), &[index]].concat().leak()
         };
-        let super_meta = plan.superclass.map(Class::metaclass);
-        let isa = new_isa(plan.superclass.map(Class::isa), index, Some(plan.blueprint));
-        let meta_isa = new_isa(Some(super_meta.map_or(isa, Class::isa)), index + 1, None);
-        let root_meta_isa = super_meta.map_or(meta_isa, |meta| meta.metaclass().isa());
 
-        let class = self.push(plan, isa, meta_isa, plan.superclass, None);
-        self.push(plan, meta_isa, root_meta_isa, super_meta.or(Some(class)), Some(class));
+        let above = new.superclass.map(Class::isa);
+        let slots_above =
+            new.superclass.or(self.first_root()).map_or(1, |it| it.isa().slot_count());
+        let slots = slot_numbers::behind(slots_above, new.instance_slots);
+        let table =
+            DispatchTable::for_new_class(lineage(above, index), Some(new.blueprint), slots.end);
+
+        // A root's metaclass inherits from the root.
+        let meta_superclass = new.superclass.map(Class::metaclass);
+        let meta_above = meta_superclass.map_or(table, Class::isa);
+        let meta_slots = slot_numbers::behind(meta_above.slot_count(), new.class_slots);
+        let meta_lineage = lineage(Some(meta_above), index + 1);
+        let meta_table = DispatchTable::for_new_class(meta_lineage, None, meta_slots.end);
+        let root_meta_table = meta_superclass.map_or(meta_table, |meta| meta.metaclass().isa());
+
+        let class = self.push(new, table, meta_table, new.superclass, None);
+        let meta = self.push(
+            new,
+            meta_table,
+            root_meta_table,
+            meta_superclass.or(Some(class)),
+            Some(class),
+        );
+        self[class].free_slots = slots;
+        self[meta].free_slots = meta_slots;
         class
     }
 
+    /// Makes a class object whose instances have `table`, and which itself has `own_table`.
     fn push(
         &mut self,
-        plan: &Plan,
-        isa: &'static Isa,
-        own_isa: &'static Isa,
+        new: &NewClass,
+        table: &'static DispatchTable,
+        own_table: &'static DispatchTable,
         superclass: Option<Class>,
         instance: Option<Class>,
     ) -> Class {
         let data = ClassData {
             object: Object::new(),
-            isa,
+            isa: table,
             index: self.classes.len() as u32,
-            depth: isa.lineage.len() as u32 - 1,
-            name: plan.name,
-            path: plan.path,
+            depth: table.lineage.len() as u32 - 1,
+            name: new.name,
+            path: new.path,
             superclass,
             instance,
-            compiled: plan.compiled,
+            compiled: new.compiled,
             protocols: List::new(),
             initialization: InitOnce::new(),
         };
-        let class = heap::allocate_class(data, own_isa);
-        isa.bind(class);
+        let class = heap::allocate_class(data, own_table);
+        table.set_class(class);
         self.classes.push(ClassState {
             class,
             registered: false,
@@ -165,15 +206,24 @@ impl Runtime {
             subclasses: Vec::new(),
             categories: Vec::new(),
             initializer: None,
-            caches: Vec::new(),
+            cache_writers: Vec::new(),
+            overflow_table: None,
+            free_slots: 0..0,
+            first_selectors: Box::default(),
+            spellings: None,
         });
         class
+    }
+
+    pub(super) fn first_class(&self) -> Option<Class> {
+        self.classes.first().map(|state| state.class)
     }
 
     /// Makes a created class known to its superclass and by its names.
     pub(crate) fn register(&mut self, class: Class) {
         for side in [class, class.metaclass()] {
             self[side].registered = true;
+            self[side].first_selectors = self[side].methods.keys().copied().collect();
             if let Some(superclass) = side.superclass() {
                 self[superclass].subclasses.push(side);
             }

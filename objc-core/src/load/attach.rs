@@ -19,10 +19,13 @@ use crate::class::descriptor::{
 };
 use crate::class::error::LoadError;
 use crate::class::imp::{Imp, Origin};
-use crate::class::methods::{MethodTable, Slot};
+use crate::class::methods::{MethodEntry, MethodTable};
 use crate::class::protocol::Protocol;
-use crate::class::runtime::{self, Locked, Plan, Runtime};
+use crate::class::runtime::{self, Locked, NewClass, Runtime};
+use crate::class::slot_numbers::SPARE_SLOTS;
+use crate::object::header::Object;
 use crate::object::heap::Blueprint;
+use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
 use crate::value::abilities::Abilities;
@@ -41,6 +44,13 @@ struct Sorted {
     own_blocks: HashMap<*const ClassDescriptor, Vec<&'static BlockParts>>,
     categories: Vec<(&'static Category, &'static BlockParts)>,
     protocols: Vec<Protocol>,
+}
+
+/// How many methods a batch declares for each side of one class.
+#[derive(Clone, Copy, Default)]
+struct SlotsNeeded {
+    instance: usize,
+    class: usize,
 }
 
 /// The compiled classes of the batches before this one.
@@ -69,12 +79,14 @@ pub(super) fn attach(
     let mut staged = Staged { problems, ..Staged::default() };
     let sorted = Sorted::new(batch, &mut staged.problems);
 
+    let slots = sorted.slots_needed();
     let mut runtime = runtime::lock();
     let earlier = Earlier::new(&runtime);
     for &descriptor in &sorted.classes {
         let blocks =
             sorted.own_blocks.get(&ptr::from_ref(descriptor)).map_or(&[][..], Vec::as_slice);
-        staged.add_class(&mut runtime, descriptor, blocks, earlier.find(descriptor));
+        let slots = slots.get(&ptr::from_ref(descriptor)).copied().unwrap_or_default();
+        staged.add_class(&mut runtime, descriptor, blocks, slots, earlier.find(descriptor));
     }
     for &(category, block) in &sorted.categories {
         if let Some(class) = staged.class(block.class, category.about().source) {
@@ -119,6 +131,24 @@ impl Sorted {
         }
         all
     }
+
+    fn slots_needed(&self) -> HashMap<*const ClassDescriptor, SlotsNeeded> {
+        let mut needed: HashMap<_, SlotsNeeded> = HashMap::default();
+        let categories = self.categories.iter().map(|(_, block)| block);
+        for block in self.own_blocks.values().flatten().chain(categories) {
+            let class_methods = block.declarations().filter(|it| it.is_class_method()).count();
+            needed.entry(ptr::from_ref(block.class)).or_default().class += class_methods;
+            // The instance methods of both roots have slots in every table.
+            let owner = if block.class.parts.superclass.is_some() {
+                block.class
+            } else {
+                Object::DESCRIPTOR
+            };
+            needed.entry(owner).or_default().instance +=
+                block.declarations().count() - class_methods;
+        }
+        needed
+    }
 }
 
 impl Earlier {
@@ -153,6 +183,7 @@ impl Staged {
         runtime: &mut Runtime,
         descriptor: &'static ClassDescriptor,
         blocks: &[&'static BlockParts],
+        slots: SlotsNeeded,
         earlier: Option<Class>,
     ) {
         let parts = &descriptor.parts;
@@ -168,8 +199,17 @@ impl Staged {
             self.problems.extend(conflicts::changed_class(class, descriptor, superclass));
             class
         } else {
-            let (name, path) = (parts.about.name, parts.path);
-            runtime.create(&Plan { name, path, superclass, compiled: descriptor, blueprint })
+            let shares_first_root =
+                superclass.is_none() && !ptr::eq(descriptor, Object::DESCRIPTOR);
+            runtime.create(&NewClass {
+                name: parts.about.name,
+                path: parts.path,
+                superclass,
+                compiled: descriptor,
+                blueprint,
+                instance_slots: if shares_first_root { 0 } else { slots.instance + SPARE_SLOTS },
+                class_slots: slots.class + SPARE_SLOTS,
+            })
         };
         self.classes.insert(descriptor, class);
         self.blueprints.insert(class, blueprint);
@@ -193,14 +233,14 @@ impl Staged {
     ) {
         for declaration in declarations {
             let class = if declaration.is_class_method() { class.metaclass() } else { class };
-            let slot = Slot {
+            let entry = MethodEntry {
                 declaration: Some(declaration),
                 body: Imp::declared(declaration, class, origin),
-                ..Slot::new(&declaration.key)
+                ..MethodEntry::new(&declaration.key)
             };
             let table = self.methods.entry(class).or_default();
             let selector = Sel::intern(declaration.selector_name());
-            if let Some(old) = table.insert(selector, slot) {
+            if let Some(old) = table.insert(selector, entry) {
                 self.problems.extend(conflicts::redefinition(class, &old, declaration, origin));
                 // A `#[dynamic]` declaration in a category describes the method that is there.
                 if declaration.code.is_none() {
@@ -224,9 +264,10 @@ impl Staged {
                 continue;
             }
             for (selector, new) in methods {
-                let slot = runtime[class].methods.entry(selector).or_insert(Slot::new(new.key));
-                slot.declaration = new.declaration;
-                let old = new.body.and_then(|body| slot.body.replace(body));
+                let entry =
+                    runtime[class].methods.entry(selector).or_insert(MethodEntry::new(new.typed));
+                entry.declaration = new.declaration;
+                let old = new.body.and_then(|body| entry.body.replace(body));
                 runtime.retire(old);
                 changed.push((class, selector));
             }
@@ -235,6 +276,10 @@ impl Staged {
         let mut loads = Vec::new();
         for (class, block) in self.blocks {
             runtime[class].categories.extend(block.category);
+            for declaration in block.declarations() {
+                let side = if declaration.is_class_method() { class.metaclass() } else { class };
+                runtime.assign_slot(side, declaration);
+            }
             if let Some(protocol) = block.protocol {
                 class.adopt(protocol);
             }
@@ -261,7 +306,9 @@ impl Staged {
                 first.supersede(self.blueprints[&class]);
             }
         }
-        runtime.refresh_together(&changed);
+        for (class, selector) in changed {
+            runtime.invalidate(class, selector);
+        }
         loads
     }
 }

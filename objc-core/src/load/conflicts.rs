@@ -8,7 +8,7 @@ use super::attach::Staged;
 use crate::class::Class;
 use crate::class::descriptor::{Category, ClassDescriptor, Declaration, Field, Hook};
 use crate::class::imp::Origin;
-use crate::class::methods::Slot;
+use crate::class::methods::MethodEntry;
 use crate::class::runtime::Runtime;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -33,7 +33,7 @@ pub(super) fn cycle<'a>(stuck: impl Iterator<Item = &'a About>) -> String {
 /// What is wrong, if anything, with `new` taking the place of `old` in the same batch.
 pub(super) fn redefinition(
     class: Class,
-    old: &Slot,
+    old: &MethodEntry,
     new: &Declaration,
     origin: Origin,
 ) -> Option<String> {
@@ -72,9 +72,9 @@ pub(super) fn changed_class(
     ))
 }
 
-fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option<String> {
-    (new.signature() != old.key.signature).then(|| {
-        if let Some(name) = redefined_type(new.signature(), old.key.signature) {
+fn mismatch(class: Class, new: &Declaration, owner: Class, old: &MethodEntry) -> Option<String> {
+    (new.signature() != old.typed.signature).then(|| {
+        if let Some(name) = redefined_type(new.signature(), old.typed.signature) {
             return format!(
                 "{}: {} has `{name}` in its signature, and so has {} ({}), but the type has since \
                  gained, lost or renamed a field or variant, or is from another version of its \
@@ -92,7 +92,7 @@ fn mismatch(class: Class, new: &Declaration, owner: Class, old: &Slot) -> Option
             new.signature(),
             owner.label(new.selector_name()),
             place(old),
-            old.key.signature,
+            old.typed.signature,
         )
     })
 }
@@ -106,8 +106,8 @@ fn redefined_type(new: &Signature, old: &Signature) -> Option<&'static str> {
     found.map(|(new, _)| new.full_name())
 }
 
-fn place(slot: &Slot) -> String {
-    slot.declaration.map_or("added at run time".into(), |it| it.about().source.to_string())
+fn place(entry: &MethodEntry) -> String {
+    entry.declaration.map_or("added at run time".into(), |it| it.about().source.to_string())
 }
 
 /// Whether `later` says, directly or through others, that it comes after `earlier`.
@@ -128,7 +128,7 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    fn slot(&self, class: Class, selector: Sel) -> Option<&Slot> {
+    fn entry(&self, class: Class, selector: Sel) -> Option<&MethodEntry> {
         let staged = self.staged.methods.get(&class).and_then(|table| table.get(&selector));
         staged.or_else(|| self.runtime[class].methods.get(&selector))
     }
@@ -189,8 +189,8 @@ impl View<'_> {
             // Only a class from an earlier batch has methods and subclasses already.
             let around: Vec<_> =
                 [class].into_iter().chain(self.runtime.descendants(class)).collect();
-            for (selector, slot) in table {
-                let Some(new) = slot.declaration else { continue };
+            for (selector, entry) in table {
+                let Some(new) = entry.declaration else { continue };
                 let inherited = above.iter().find_map(|&(owner, staged, attached)| {
                     let found =
                         staged.and_then(|table| table.get(selector)).or(attached.get(selector));
@@ -207,16 +207,18 @@ impl View<'_> {
 
     /// Methods with an inherited method's name and number of arguments, but other labels.
     fn mislabelled_overrides(&self) -> Vec<String> {
-        fn labelled(slot: &Slot) -> Option<&'static Declaration> {
-            slot.declaration.filter(|it| it.parameter_names().len() > 1 || it.has_custom_selector())
+        fn labelled(entry: &MethodEntry) -> Option<&'static Declaration> {
+            entry
+                .declaration
+                .filter(|it| it.parameter_names().len() > 1 || it.has_custom_selector())
         }
         let shape = |it: &Declaration| (it.about().name, it.parameter_names().len());
 
         let mut by_shape: HashMap<Class, HashMap<_, &Declaration>> = HashMap::default();
         let mut problems = Vec::new();
         for (&class, table) in &self.staged.methods {
-            for (&selector, slot) in table {
-                let Some(new) = slot.declaration.filter(|it| !it.has_custom_selector()) else {
+            for (&selector, entry) in table {
+                let Some(new) = entry.declaration.filter(|it| !it.has_custom_selector()) else {
                     continue;
                 };
                 for owner in class.ancestry() {
@@ -255,9 +257,9 @@ impl View<'_> {
                     let side = if wanted.is_class_method() { class.metaclass() } else { class };
                     let selector = Sel::intern(wanted.selector_name());
                     let found = side.ancestry().find_map(|owner| self.slot(owner, selector));
-                    if found
-                        .map_or(!wanted.is_optional(), |it| it.key.signature != wanted.signature())
-                    {
+                    if found.map_or(!wanted.is_optional(), |it| {
+                        it.typed.signature != wanted.signature()
+                    }) {
                         problems.push(format!(
                             "{}: the protocol `{protocol}` needs {} to be `{}`; define it so",
                             block.source,

@@ -5,7 +5,7 @@ use std::{fmt, ptr};
 
 use super::traits::ObjectType;
 use crate::class::Class;
-use crate::class::isa::{DETACHED, Isa};
+use crate::class::dispatch_table::{DETACHED, DispatchTable};
 use crate::sync::static_ref::AtomicRef;
 
 /// The root class, and the `base` field of the classes that extend it directly.
@@ -18,30 +18,30 @@ use crate::sync::static_ref::AtomicRef;
 #[doc(alias("NSObject", "id"))]
 #[repr(C)]
 pub struct Object {
-    isa: AtomicRef<Isa>,
+    isa: AtomicRef<DispatchTable>,
 }
 
 impl Object {
     /// The `base` of a value that is not an object yet.
     #[inline]
     pub const fn new() -> Self {
-        Self { isa: AtomicRef::new(&DETACHED) }
+        Self { isa: AtomicRef::new(DETACHED) }
     }
 
     #[inline(always)]
-    pub(crate) fn isa(&self) -> &'static Isa {
+    pub(crate) fn isa(&self) -> &'static DispatchTable {
         self.isa.get()
     }
 
     /// The field that only [`heap`](super::heap) may write, as its rules say.
     #[inline(always)]
-    pub(super) fn isa_field(&self) -> &AtomicRef<Isa> {
+    pub(super) fn isa_field(&self) -> &AtomicRef<DispatchTable> {
         &self.isa
     }
 
     #[inline(always)]
     pub(crate) fn is_allocated(&self) -> bool {
-        !ptr::eq(self.isa(), &DETACHED)
+        !ptr::eq(self.isa(), DETACHED)
     }
 
     /// The object's class. No override, interception or observer changes the answer.

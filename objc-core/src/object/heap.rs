@@ -26,7 +26,7 @@ use super::header::Object;
 use super::side;
 use super::traits::{ObjcClass, ObjectType};
 use crate::class::descriptor::Constructor;
-use crate::class::isa::{DETACHED, Isa};
+use crate::class::dispatch_table::{DETACHED, DispatchTable};
 use crate::class::{Class, ClassData};
 use crate::sync::counts::Counts;
 use crate::sync::static_ref::{AtomicRef, Identity};
@@ -115,7 +115,7 @@ impl Shape {
 /// # Safety
 /// `T` starts with an `Object`, and `isa` suits it by rule 2.
 #[inline(always)]
-pub(super) unsafe fn allocate<T>(value: T, isa: &'static Isa) -> NonNull<Object> {
+pub(super) unsafe fn allocate<T>(value: T, isa: &'static DispatchTable) -> NonNull<Object> {
     let Shape { layout, offset } = const { Shape::of::<T>() };
     // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the counts just
     // before it, where they are aligned because an `Object` is aligned at least as strictly.
@@ -133,16 +133,16 @@ pub(super) unsafe fn allocate<T>(value: T, isa: &'static Isa) -> NonNull<Object>
 }
 
 /// Makes a class object, whose one strong handle is never released.
-pub(crate) fn allocate_class(data: ClassData, isa: &'static Isa) -> Class {
+pub(crate) fn allocate_class(data: ClassData, isa: &'static DispatchTable) -> Class {
     assert!(isa.blueprint.is_none(), "a class is an instance of a metaclass");
     // SAFETY: `ClassData` is `repr(C)` and starts with an `Object`, and `isa` is a metaclass's.
     Class(Identity::new(unsafe { allocate(data, isa).cast().as_ref() }))
 }
 
 /// Points `object` at another isa for the same Rust type.
-pub(crate) fn set_isa(object: &Object, isa: &'static Isa) {
-    let blueprint = |isa: &Isa| isa.blueprint.map(ptr::from_ref);
-    let attached = object.is_allocated() && !ptr::eq(isa, &DETACHED);
+pub(crate) fn set_isa(object: &Object, isa: &'static DispatchTable) {
+    let blueprint = |isa: &DispatchTable| isa.blueprint.map(ptr::from_ref);
+    let attached = object.is_allocated() && !ptr::eq(isa, DETACHED);
     assert!(attached && blueprint(object.isa()) == blueprint(isa), "an object keeps its layout");
     object.isa_field().set(isa);
 }
@@ -252,14 +252,14 @@ unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
         }
         if counts.strong() > 1 {
             // A hook kept a handle. The fields live as long as it does, but answer no messages.
-            header.isa_field().set(header.isa().zombie());
+            header.isa_field().set(header.isa().deallocated());
         }
         if !counts.release() {
             return;
         }
     }
 
-    header.isa_field().set(&DETACHED);
+    header.isa_field().set(DETACHED);
     for &(offset, drop) in &blueprint.teardown {
         // SAFETY: the blueprint lists each part of this type once, and no handle is left.
         unwinding.run(|| unsafe { drop(object.as_ptr().cast::<u8>().add(offset)) });

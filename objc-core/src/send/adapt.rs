@@ -1,130 +1,128 @@
-//! Matching what was sent to what a method declares.
-//!
-//! Nothing is coerced, with two exceptions: an object passes wherever its class is a kind of the
-//! declared one, and asking for `()` discards any result. Everything that can be checked before the
-//! body runs is.
+//! Carrying out an [`Adapter`]'s plan: checking objects, and casting or discarding the result.
+#![allow(unsafe_code)]
 
-use super::argument::Argument;
+use super::argument::{Argument, handle_bits};
 use super::error::{Cause, SendError};
-use super::fast::Target;
-use super::request::Request;
-use crate::class::handle_type::HandleType;
+use crate::class::adapter::{Adapter, Cast, ResultPlan};
 use crate::object::header::Object;
-use crate::types::signature::Signature;
-use crate::types::ty::Type;
+use crate::types::abi::Frame;
 
-/// Whether a result of the type `declared` can become a `wanted`.
-#[inline]
-pub(super) fn could_become(declared: &'static Type, wanted: &'static Type) -> bool {
-    let objects = || wanted.handle().zip(declared.handle());
-    wanted == declared
-        || wanted.is::<()>()
-        || objects().is_some_and(|(wanted, declared)| wanted.owned || !declared.owned)
-}
+impl Cast {
+    /// The object in `place`, whose pointer from now on reaches all of it, as a subclass's must.
+    ///
+    /// # Safety
+    /// `place` holds a handle that lives for `'a`, and may be written.
+    #[inline(always)]
+    unsafe fn object<'a>(place: *mut u8) -> Option<&'a Object> {
+        let place = place.cast::<*const Object>();
+        // SAFETY: a handle is one pointer, null or to a live object, and its address stays the same.
+        unsafe {
+            let object = place.read().as_ref();
+            place.write(handle_bits(object, false));
+            object
+        }
+    }
 
-/// Whether a value of the type `sent` is, bit for bit, a value of the parameter `declared`.
-#[inline]
-pub(super) fn is_instance(sent: &Type, declared: &Type) -> bool {
-    // A parameter takes any lifetime, and so takes `'static`.
-    sent.id == declared.id || sent.id == declared.erased
-}
+    /// Checks the object in `place`. `index` is the argument's, or `None` for a result. A test by
+    /// protocol may run user code.
+    ///
+    /// # Safety
+    /// `place` holds a live handle of the type that was planned for, and may be written.
+    #[inline(always)]
+    pub(super) unsafe fn check(&self, place: *mut u8, index: Option<usize>) -> Result<(), Cause> {
+        // SAFETY: the place holds a live handle.
+        let object = unsafe { Self::object(place) };
+        match object {
+            _ if self.handle.can_hold(object) => Ok(()),
+            Some(object) if !object.is_allocated() => Err(Cause::Detached),
+            _ => Err(Cause::WrongObject {
+                index,
+                declared: self.to,
+                found: object.map(Object::class),
+            }),
+        }
+    }
 
-/// Whether code that was compiled for `declared` can be called natively with `sent`.
-#[inline]
-pub(super) fn passes_as_is(sent: &Signature, declared: &Signature) -> bool {
-    sent == declared || upcasts(sent, declared)
-}
-
-/// Whether two signatures that differ may be compared type by type.
-pub(super) fn lines_up(sent: &Signature, declared: &Signature) -> bool {
-    !(sent.is_linked() || declared.is_linked())
-        && sent.parameters().len() == declared.parameters().len()
-}
-
-fn upcasts(sent: &Signature, declared: &Signature) -> bool {
-    let is_subtype = |from: &'static Type, to: &'static Type| {
-        from.handle().zip(to.handle()).is_some_and(|(from, to)| from.is_subtype_of(to))
-    };
-    let mut parameters = sent.parameters().iter().zip(declared.parameters());
-    lines_up(sent, declared)
-        && parameters.all(|(from, to)| is_instance(from, to) || is_subtype(from, to))
-        && (sent.result() == declared.result() || is_subtype(declared.result(), sent.result()))
-}
-
-/// Checks `object` against the type `declared`. `index` is the argument's, or `None` for a result.
-#[inline]
-pub(super) fn check_object(
-    object: Option<&Object>,
-    declared: &'static Type,
-    handle: &HandleType,
-    index: Option<usize>,
-) -> Result<(), Cause> {
-    match object {
-        Some(object) if object.is_allocated() && (handle.accepts)(object) => Ok(()),
-        Some(object) if !object.is_allocated() => Err(Cause::Detached),
-        None if handle.optional => Ok(()),
-        _ => Err(Cause::WrongObject { index, declared, found: object.map(Object::class) }),
+    /// Adds the strong count that the new handle needs, if it needs one.
+    ///
+    /// # Safety
+    /// `place` holds a live handle that has passed the check.
+    #[inline(always)]
+    pub(super) unsafe fn retain(&self, place: *mut u8) {
+        if self.retains {
+            // SAFETY: the place holds a live handle.
+            handle_bits(unsafe { Self::object(place) }, true);
+        }
     }
 }
 
-impl Request<'_, '_, '_> {
-    /// Returns a bit for each argument that is an object of the right class, and needs another handle.
-    #[inline]
-    pub(super) fn check(
+impl Adapter {
+    /// The quick part of [`check_arguments`](Self::check_arguments): false may be a wrong answer.
+    ///
+    /// # Safety
+    /// `places` lead to live arguments of the types that were planned for, and may be written.
+    #[inline(always)]
+    pub(super) unsafe fn arguments_surely_pass(&self, places: &[*mut u8]) -> bool {
+        self.casts.iter().all(|(index, cast)| {
+            // SAFETY: the plan found a handle at this index.
+            let object = places.get(*index).and_then(|&place| unsafe { Cast::object(place) });
+            object.zip(cast.class).is_some_and(|(object, class)| object.isa().is_kind_of(class))
+        })
+    }
+
+    /// Checks the object in each argument that needs a cast. No argument changes its owner.
+    ///
+    /// # Safety
+    /// `place_of` leads to live arguments of the types that were planned for, which may be written.
+    #[inline(always)]
+    pub(super) unsafe fn check_arguments(
         &self,
-        target: Target<'_>,
-        declared: &'static Signature,
-    ) -> Result<u64, SendError> {
-        let fail = |cause| SendError::new(target, self.selector, cause);
-        let sent = self.key.map(|key| key.signature);
-        let linked = declared.is_linked() || sent.is_some_and(Signature::is_linked);
-        if (linked && sent != Some(declared))
-            || self.arguments.len() != declared.parameters().len()
-            || !self.wanted.is_none_or(|wanted| could_become(declared.result(), wanted))
-        {
-            return Err(self.mismatch(target, declared));
+        mut place_of: impl FnMut(usize) -> *mut u8,
+    ) -> Result<(), Cause> {
+        for &(index, ref cast) in &self.casts {
+            // SAFETY: the plan found a handle of the cast's type at this index.
+            unsafe { cast.check(place_of(index), Some(index)) }?;
         }
-        if !self.may_borrow && self.wanted.unwrap_or(declared.result()).borrows() {
-            return Err(fail(Cause::BorrowedResult));
-        }
-        let mut substituted = 0;
-        for (index, (argument, &parameter)) in
-            self.arguments.iter().zip(declared.parameters()).enumerate()
-        {
-            if !argument.is_available() {
-                return Err(fail(Cause::Consumed { index }));
-            }
-            if !is_instance(argument.ty(), parameter) {
-                let (Some(object), Some(handle)) = (argument.object(), parameter.handle()) else {
-                    return Err(self.mismatch(target, declared));
-                };
-                check_object(object, parameter, handle, Some(index)).map_err(fail)?;
-                // One `Id` is moved as another, so that the method has the sender's own handle.
-                let is_moved = handle.owned && !argument.ty().borrows();
-                substituted |= u64::from(!is_moved) << index;
-            }
-        }
-        Ok(substituted)
+        Ok(())
     }
 
-    #[cold]
-    fn mismatch(&self, target: Target<'_>, declared: &'static Signature) -> SendError {
-        // An object that fits is shown as declared, so that it does not look like the mistake.
-        let shown = |(index, argument): (usize, &Argument<'_>)| {
-            let parameter = declared.parameters().get(index).copied();
-            let fits = |parameter: &&'static Type| {
-                let handle = parameter.handle().filter(|handle| handle.tests_class_only());
-                handle.zip(argument.object()).is_some_and(|(handle, object)| {
-                    check_object(object, parameter, handle, None).is_ok()
-                })
-            };
-            parameter.filter(fits).unwrap_or(argument.ty())
+    /// Has `callee` run with the declared signature, and leaves the result that the sender wants.
+    ///
+    /// # Safety
+    /// `frame` has the types that were planned for, and its arguments have been checked. They are
+    /// consumed, but for those that the plan leaves with the sender. `callee` consumes the arguments
+    /// of a frame with the declared signature, and leaves a result there if it succeeds.
+    #[inline(always)]
+    pub(super) unsafe fn call(
+        &self,
+        frame: Frame<'_>,
+        callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+        fail: impl FnOnce(Cause) -> SendError,
+    ) -> Result<(), SendError> {
+        for &(index, ref cast) in &self.casts {
+            // SAFETY: the frame has as many arguments as were declared, with a checked handle here.
+            unsafe { cast.retain(frame.arguments(self.declared)[index]) };
+        }
+        let declared = self.declared.result();
+        let mut found = match self.result {
+            ResultPlan::Returned => return callee(frame),
+            ResultPlan::Discarded => Argument::vacant(declared),
+            // SAFETY: one handle fits the room for another.
+            ResultPlan::Cast(_) => unsafe { Argument::vacant_at(declared, frame.result) },
         };
-        let arguments = self.arguments.iter().enumerate().map(shown).collect();
-        SendError::new(
-            target,
-            self.selector,
-            Cause::Mismatch { declared, arguments, result: self.wanted },
-        )
+        callee(frame.with_result(found.as_mut_ptr()))?;
+        // SAFETY: the callee has succeeded.
+        unsafe { found.assume_filled() };
+        if let ResultPlan::Cast(cast) = &self.result {
+            // SAFETY: the frame's result is a live handle of the declared type.
+            unsafe {
+                cast.check(frame.result, None).map_err(fail)?;
+                cast.retain(frame.result);
+            }
+            if !cast.keeps_old {
+                found.give_away();
+            }
+        }
+        Ok(())
     }
 }

@@ -13,13 +13,12 @@ use std::alloc;
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::mem::{self, MaybeUninit};
 use std::ptr;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::adapt::check_object;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::traits::ObjectType;
@@ -45,21 +44,10 @@ impl<'a> ArgumentList<'a> {
     /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
     #[inline]
     pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
-        // SAFETY: as the caller promised.
-        let arguments = signature.parameters().iter().zip(unsafe { frame.arguments(signature) });
+        // SAFETY: the frame has this signature.
+        let places = unsafe { frame.arguments(signature) };
+        let arguments = signature.parameters().iter().zip(places);
         self.append(arguments.map(|(&ty, &place)| (ty, place, State::Live)));
-    }
-
-    /// Takes over the values of `arguments`, and leaves them where they are.
-    ///
-    /// # Safety
-    /// The arguments stay in place, and are not otherwise used, while the list is.
-    #[inline]
-    pub(super) unsafe fn take_over<'b: 'a>(&mut self, arguments: &mut [Argument<'b>]) {
-        self.append(arguments.iter_mut().map(|it| {
-            let state = it.state;
-            (it.ty, it.pass(), state)
-        }));
     }
 
     /// Writes each argument where it will stay, which `push` would not.
@@ -68,11 +56,12 @@ impl<'a> ArgumentList<'a> {
         &mut self,
         arguments: impl ExactSizeIterator<Item = (&'static Type, *mut u8, State)>,
     ) {
-        self.0.reserve(arguments.len());
+        let room = arguments.len();
+        self.0.reserve(room);
         let (start, mut len) = (self.0.as_mut_ptr(), self.0.len());
-        // SAFETY: there is room for all, since both callers map a slice's iterator.
+        // SAFETY: no more are written than there is room for.
         unsafe {
-            for (ty, place, state) in arguments {
+            for (ty, place, state) in arguments.take(room) {
                 start.add(len).write(Argument::with(ty, Place::Elsewhere(place), state));
                 len += 1;
             }
@@ -81,82 +70,55 @@ impl<'a> ArgumentList<'a> {
     }
 }
 
-/// Drops a frame's arguments, unless they are [passed on](Self::pass).
-pub(super) struct Unsent<'f>(&'f Signature, Frame<'f>);
+/// Lends arguments to a list, in place, and afterwards gets back those that it has not used up.
+///
+/// The list has pointers into the arguments, so they are not touched until the loan is dropped.
+pub(super) struct Loan<'l, 'a> {
+    arguments: &'l mut [Argument<'a>],
+    /// The index, type and place of each value that the list owns.
+    lent: SmallVec<(usize, &'static Type, *mut u8), 4>,
+    /// The index of each value that the list has given back.
+    returned: SmallVec<usize, 4>,
+}
 
-impl<'f> Unsent<'f> {
-    /// # Safety
-    /// `frame` has this signature, and its arguments are live and are ours.
-    #[inline(always)]
-    pub(super) unsafe fn new(signature: &'f Signature, frame: Frame<'f>) -> Self {
-        Self(signature, frame)
-    }
-
-    #[inline(always)]
-    pub(super) fn pass(self) -> Frame<'f> {
-        ManuallyDrop::new(self).1
-    }
-
-    #[inline(always)]
-    pub(super) fn result(&self) -> *mut u8 {
-        self.1.result
+impl<'l, 'a> Loan<'l, 'a> {
+    pub(super) fn new(arguments: &'l mut [Argument<'a>]) -> Self {
+        Self { arguments, lent: SmallVec::new(), returned: SmallVec::new() }
     }
 
     /// # Safety
-    /// The frame outlasts `list`.
-    #[inline(always)]
-    pub(super) unsafe fn add_to(self, list: &mut ArgumentList<'_>) {
-        // SAFETY: as `new` and the caller promised.
-        unsafe { list.adopt(self.0, self.pass()) }
-    }
-}
-
-impl Drop for Unsent<'_> {
-    #[cold]
-    fn drop(&mut self) {
-        // SAFETY: as `new` was promised.
-        unsafe { ArgumentList::new().adopt(self.0, self.1) }
-    }
-}
-
-/// Drops a frame's result, unless it is [claimed](Self::claim).
-pub(super) struct Unclaimed<'f>(&'f Signature, Frame<'f>);
-
-impl<'f> Unclaimed<'f> {
-    /// # Safety
-    /// `frame` has this signature, and holds a result that nothing owns yet.
-    #[inline(always)]
-    pub(super) unsafe fn new(signature: &'f Signature, frame: Frame<'f>) -> Self {
-        Self(signature, frame)
+    /// `list` is empty, and is dropped before the loan is.
+    pub(super) unsafe fn lend_to(&mut self, list: &mut ArgumentList<'_>) {
+        list.append(self.arguments.iter_mut().enumerate().map(|(index, argument)| {
+            let (ty, state) = (argument.ty, argument.state);
+            let place = argument.pass();
+            if state == State::Live && !ty.reborrows {
+                self.lent.push((index, ty, place));
+            }
+            (ty, place, state)
+        }));
     }
 
-    #[inline(always)]
-    pub(super) fn claim(self) -> *mut u8 {
-        ManuallyDrop::new(self).1.result
-    }
-}
-
-impl Drop for Unclaimed<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some(drop) = self.0.result().drop {
-            // SAFETY: as `new` was promised.
-            unsafe { drop(self.1.result) }
+    pub(super) fn take_back_from(&mut self, list: &mut ArgumentList<'_>) {
+        while let Some((index, ty, place)) = self.lent.pop() {
+            if let Some(argument) = list.0.get_mut(index)
+                && argument.is_live()
+                && argument.ty == ty
+                && argument.as_ptr() == place
+            {
+                argument.state = State::Vacant;
+                self.returned.push(index);
+            }
         }
     }
 }
 
-/// Drops `holder`, which kept a call's receiver or closures alive. That is user code, so if it
-/// panics, the result is dropped too.
-///
-/// # Safety
-/// As for [`Unclaimed::new`].
-#[inline(always)]
-pub(super) unsafe fn release<T>(holder: T, signature: &Signature, frame: Frame<'_>) {
-    // SAFETY: as the caller promised.
-    let result = unsafe { Unclaimed::new(signature, frame) };
-    drop(holder);
-    result.claim();
+impl Drop for Loan<'_, '_> {
+    fn drop(&mut self) {
+        for &index in &self.returned {
+            self.arguments[index].state = State::Live;
+        }
+    }
 }
 
 /// An argument or a result whose type is known at run time. It may borrow for `'a`.
@@ -269,7 +231,9 @@ impl<'a> Argument<'a> {
 
     /// A handle of the type `ty` to `object`, if that is a handle type that can hold it.
     pub(crate) fn checked_handle(ty: &'static Type, object: Option<&'a Object>) -> Option<Self> {
-        check_object(object, ty, ty.handle()?, None).ok()?;
+        if !ty.handle()?.can_hold(object) {
+            return None;
+        }
         // SAFETY: just checked, and the object lives for `'a`.
         Some(unsafe { Self::vacant(ty).filled(handle_bits(object, !ty.borrows())) })
     }
@@ -392,18 +356,6 @@ impl<'a> Argument<'a> {
     pub(super) fn pass(&mut self) -> *mut u8 {
         self.give_away();
         self.as_mut_ptr()
-    }
-
-    /// Undoes [`ArgumentList::take_over`], if `other` has not used the value up.
-    #[inline]
-    pub(super) fn take_back(&mut self, other: &mut Argument<'_>) {
-        if self.state == State::Passed
-            && other.is_live()
-            && other.as_ptr() == self.as_ptr()
-            && other.ty == self.ty
-        {
-            (self.state, other.state) = (State::Live, State::Vacant);
-        }
     }
 
     /// The type of the value.

@@ -6,22 +6,24 @@
 
 use std::marker::PhantomData;
 
+use super::destination::Destination;
 use super::error::SendError;
-use super::fast::{OnError, Panic, Report, Target};
+use super::fast::{OnError, Panic, Report};
 use super::perform::OwnedArguments;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
-use crate::object::heap::whole;
 use crate::types::abi::{Arguments, Code};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature};
+use crate::types::signature::{Signature, TypedSel};
 
 /// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
 pub struct Entry<'o, F, R> {
     receiver: &'o Object,
-    pub(super) key: &'static Key,
+    pub(super) key: &'static TypedSel,
     /// The declaration, and its body as the optimiser can see it.
     own: Option<(&'static Declaration, Code)>,
+    /// Known to the optimiser, which the declaration's own flag is not.
+    is_class_method: bool,
     signature: PhantomData<(F, fn() -> R)>,
     /// Invariant, because `R` may borrow for `'o` from whichever receiver the entry is used with.
     lifetime: PhantomData<fn(&'o ()) -> &'o ()>,
@@ -29,7 +31,8 @@ pub struct Entry<'o, F, R> {
 
 impl<'o, F, R> Entry<'o, F, R> {
     /// # Safety
-    /// `receiver` is an object that lives for `'o`, and `F` and `R` are the declaration's types with
+    /// `declaration` is an instance method, and `receiver` points to a value of its class that lives
+    /// for `'o`. `F` and `R` are the declaration's types with
     /// that as the receiver's lifetime. `body` is null if the declaration has no code, and otherwise
     /// the same function, which takes `receiver`.
     #[inline]
@@ -47,16 +50,36 @@ impl<'o, F, R> Entry<'o, F, R> {
             receiver: unsafe { &*receiver.cast() },
             key: &declaration.key,
             own,
+            is_class_method: false,
             signature: PhantomData,
             lifetime: PhantomData,
         }
     }
 
     /// # Safety
+    /// As for [`declared`](Self::declared), with a class method and any class.
+    #[inline]
+    pub unsafe fn declared_for_class(
+        receiver: *const (),
+        declaration: &'static Declaration,
+        body: *const (),
+    ) -> Self {
+        // SAFETY: with the flag set, nothing relies on the receiver's class.
+        Self { is_class_method: true, ..unsafe { Self::declared(receiver, declaration, body) } }
+    }
+
+    /// # Safety
     /// `F` and `R` are the key's types, with `'o` as the receiver's lifetime.
     #[inline(always)]
-    pub unsafe fn written(receiver: &'o Object, key: &'static Key) -> Self {
-        Self { receiver, key, own: None, signature: PhantomData, lifetime: PhantomData }
+    pub unsafe fn written(receiver: &'o Object, key: &'static TypedSel) -> Self {
+        Self {
+            receiver,
+            key,
+            own: None,
+            is_class_method: false,
+            signature: PhantomData,
+            lifetime: PhantomData,
+        }
     }
 }
 
@@ -74,20 +97,20 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn send(self, arguments: A) -> R {
-        self.send_to::<Panic>(Target::of(self.receiver), arguments)
+        self.send_as::<Panic>(arguments)
     }
 
     /// What a typed method that has a fallback does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn try_send(self, arguments: A) -> Result<R, SendError> {
-        self.send_to::<Report>(Target::of(self.receiver), arguments)
+        self.send_as::<Report>(arguments)
     }
 
     /// What an `#[optional]` method of a protocol does.
     #[inline]
     #[track_caller]
     pub fn send_if_answered(self, arguments: A) -> Option<R> {
-        let (target, key) = (Target::of(self.receiver), self.key);
+        let (target, key) = (Destination::of(self.receiver), self.key);
         if target.probe(key).is_none() && !target.answers(key) {
             return None;
         }
@@ -103,17 +126,49 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn send_to<E: OnError<R>>(&self, target: Target<'o>, arguments: A) -> E::Output {
-        // SAFETY: by the constructors' contracts, the types are the key's, and the body takes
-        // the entry's receiver.
+    pub(super) fn send_as<E: OnError<R>>(&self, arguments: A) -> E::Output {
+        let destination = Destination::of(self.receiver);
+        // SAFETY: by the constructors' contracts, the types are the key's, and an instance method's
+        // receiver is a value of the declaration's class.
         unsafe {
             match self.own {
-                // Guarded inlining: where the method is the body that was written for this entry,
-                // call it by name.
-                Some((declaration, body)) if target.isa.guards.admit(declaration) => {
-                    E::success(arguments.call(body, whole(self.receiver).cast()))
+                Some((declaration, body)) if self.is_class_method => {
+                    destination.send_declared_to_class::<E, A, R>(declaration, body, arguments)
                 }
-                _ => target.send::<E, A, R>(self.key, arguments),
+                Some((declaration, body)) => {
+                    destination.send_declared::<E, A, R>(declaration, body, arguments)
+                }
+                None => destination.send::<E, A, R>(self.key, arguments),
+            }
+        }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn send_to<E: OnError<R>>(
+        &self,
+        destination: Destination<'o>,
+        is_super: bool,
+        arguments: A,
+    ) -> E::Output {
+        // The macros always pair an entry with its own receiver, and the optimiser sees that.
+        let is_own_receiver = destination.receiver().is(self.receiver);
+        if is_own_receiver && !is_super {
+            return self.send_as::<E>(arguments);
+        }
+        // SAFETY: by the constructors' contracts, the types are the key's. In the first case, the
+        // declaration's class and the table's are both among the receiver's, and the table has the
+        // slot, so the declaration's is not the lower one.
+        unsafe {
+            match self.own {
+                Some((declaration, body))
+                    if is_own_receiver
+                        && !self.is_class_method
+                        && destination.table().has_slot(declaration) =>
+                {
+                    destination.send_declared::<E, A, R>(declaration, body, arguments)
+                }
+                _ => destination.send::<E, A, R>(self.key, arguments),
             }
         }
     }

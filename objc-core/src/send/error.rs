@@ -3,12 +3,16 @@
 use std::error::Error;
 use std::{fmt, ptr};
 
-use super::fast::Target;
+use super::argument::Argument;
+use super::destination::Destination;
 use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::imp::Needs;
+use crate::class::roots::Proxy;
+use crate::class::spellings::Spellings;
 use crate::limits::MAX_HOPS;
 use crate::object::header::DETACHED_ADVICE;
+use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
 use crate::types::ty::Type;
@@ -23,7 +27,12 @@ pub struct SendError(Box<Failure>);
 
 #[derive(Clone)]
 struct Failure {
+    /// The receiver's class.
     class: Option<Class>,
+    /// The class in which the search began, if that is not the receiver's.
+    superclass: Option<Class>,
+    /// What the class had, if the cause is that it had no such method.
+    spellings: Option<Spellings>,
     address: usize,
     selector: Sel,
     cause: Cause,
@@ -96,16 +105,75 @@ pub(crate) enum Cause {
     Failed(ReturnedError),
 }
 
+impl Cause {
+    /// A method that is `declared` cannot take these arguments, or give the `wanted` result.
+    #[cold]
+    pub(super) fn mismatch(
+        arguments: &[Argument<'_>],
+        wanted: Option<&'static Type>,
+        declared: &'static Signature,
+    ) -> Self {
+        // An object that fits is shown as declared, so that it does not look like the mistake.
+        let shown = |(index, argument): (usize, &Argument<'_>)| {
+            let fits = |parameter: &&'static Type| {
+                let handle = parameter.handle().filter(|handle| handle.tests_class_only());
+                handle
+                    .zip(argument.object())
+                    .is_some_and(|(handle, object)| handle.can_hold(object))
+            };
+            declared.parameters().get(index).copied().filter(fits).unwrap_or(argument.ty())
+        };
+        let arguments = arguments.iter().enumerate().map(shown).collect();
+        Self::Mismatch { declared, arguments, result: wanted }
+    }
+}
+
 impl SendError {
     #[cold]
-    pub(crate) fn new(target: Target<'_>, selector: Sel, cause: Cause) -> Self {
-        let address = ptr::from_ref(target.receiver).addr();
-        Self(Box::new(Failure { class: target.receiver.isa().class(), address, selector, cause }))
+    pub(crate) fn new(destination: Destination<'_>, selector: Sel, cause: Cause) -> Self {
+        let receiver = destination.receiver();
+        Self(Box::new(Failure {
+            class: receiver.isa().class(),
+            superclass: destination.table().class().filter(|_| destination.is_super()),
+            spellings: None,
+            address: ptr::from_ref(receiver).addr(),
+            selector,
+            cause,
+        }))
+    }
+
+    /// As [`new`](Self::new), where the class has no method for `selector`.
+    #[cold]
+    pub(super) fn unrecognized(destination: Destination<'_>, selector: Sel, cause: Cause) -> Self {
+        let mut error = Self::new(destination, selector, cause);
+        error.0.spellings = destination.table().class().map(Class::spellings);
+        error
+    }
+
+    /// A handler knows only the receiver, so where it rejects a send to `super`, this names the class
+    /// that was searched.
+    pub(super) fn attributed_to(self, destination: Destination<'_>, selector: Sel) -> Self {
+        let is_rejection = matches!(self.0.cause, Cause::Unrecognized)
+            && self.0.address == ptr::from_ref(destination.receiver()).addr()
+            && self.0.selector == selector;
+        if is_rejection && destination.is_super() {
+            Self::unrecognized(destination, selector, Cause::Unrecognized)
+        } else {
+            self
+        }
     }
 
     #[cold]
     pub(crate) fn nil(selector: Sel) -> Self {
-        Self(Box::new(Failure { class: None, address: 0, selector, cause: Cause::Nil }))
+        let cause = Cause::Nil;
+        Self(Box::new(Failure {
+            class: None,
+            superclass: None,
+            spellings: None,
+            address: 0,
+            selector,
+            cause,
+        }))
     }
 
     #[cold]
@@ -148,38 +216,57 @@ impl SendError {
     }
 
     fn write_unrecognized(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Failure { class, address, selector, .. } = *self.0;
+        let Failure { class, superclass, spellings, address, selector, cause } = &*self.0;
         let receiver = if class.is_some_and(Class::is_metaclass) { "class" } else { "instance" };
         write!(f, "unrecognized selector sent to {receiver} {address:#x}")?;
-        match class.and_then(|class| class.advice_on(selector)) {
-            Some(advice) => write!(f, "; {advice}"),
-            None => f.write_str(
-                "; if a category in another crate defines it, add `use that_crate as _;`, or the \
-                 linker drops that crate",
-            ),
+        if let Some(subclass) = class.filter(|_| superclass.is_some()) {
+            write!(f, " of `{subclass}`, by way of `super` or `original!`")?;
         }
+        let advice = spellings.as_ref().and_then(|it| it.advice_on(*selector));
+        if let Some(advice) = &advice {
+            write!(f, "; {advice}")?;
+        }
+        let proxy = Proxy::DESCRIPTOR.attached();
+        let is_proxy =
+            class.is_some_and(|class| !class.is_metaclass() && Some(class.root()) == proxy);
+        f.write_str(match cause {
+            Cause::Unforwardable => {
+                "; a result that borrows is never forwarded, nor are linked lifetimes; send the \
+                 message to an object that has the method, or ask for an owned result"
+            }
+            _ if advice.is_some() => "",
+            _ if superclass.is_some() => "; no superclass has the method, so leave that call out",
+            _ if is_proxy => {
+                "; the proxy did not forward it; check that its `Forward` hooks take this selector, \
+                 and that its target is still alive"
+            }
+            _ => {
+                "; if a category in another crate defines it, add `use that_crate as _;`, or the \
+                 linker drops that crate"
+            }
+        })
     }
 }
 
 impl Error for SendError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(&**self.returned()?)
+        match &self.0.cause {
+            Cause::Failed(error) => Some(&**error),
+            Cause::Class(error) => Some(error),
+            _ => None,
+        }
     }
 }
 
 impl fmt::Display for SendError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Failure { class, selector, cause, .. } = &*self.0;
-        match class {
+        let Failure { class, superclass, selector, cause, .. } = &*self.0;
+        match superclass.or(*class) {
             Some(class) => write!(f, "{}: ", class.label(selector))?,
             None => write!(f, "cannot send `{selector}`: ")?,
         }
         match cause {
-            Cause::Unrecognized => self.write_unrecognized(f),
-            Cause::Unforwardable => {
-                self.write_unrecognized(f)?;
-                f.write_str(" (a result that borrows is never forwarded, nor are linked lifetimes)")
-            }
+            Cause::Unrecognized | Cause::Unforwardable => self.write_unrecognized(f),
             Cause::NoOriginal => f.write_str("`original!` found no method to call next"),
             Cause::Nil => f.write_str("the receiver is nil"),
             Cause::Detached => f.write_str(DETACHED_ADVICE),
@@ -244,18 +331,21 @@ fn mismatch_advice(
     let mut pairs = arguments.iter().zip(declared.parameters()).enumerate();
     match (pairs.find(|(_, (sent, wanted))| differs(sent, wanted)), result) {
         (Some((index, (sent, wanted))), _) => {
-            let (is_integer, is_float) = (sent.is::<i32>(), sent.is::<f64>());
-            if (is_integer || is_float) && wanted.is_number() {
-                format!("give argument {index} its type: write `2{wanted}` for a bare `2`")
-            } else if sent.to_string() == wanted.to_string() {
+            let may_be_literal = sent.is::<i32>() || sent.is::<f64>();
+            if may_be_literal && wanted.is_number() {
                 format!(
-                    "argument {index} must be `{}`, not `{}`",
-                    wanted.full_name(),
-                    sent.full_name()
+                    "argument {index} must be `{wanted}`, and is `{sent}`; write the suffix `{wanted}` for a bare number, and otherwise convert it"
                 )
+            } else if let Some(difference) = wanted.hidden_difference(sent) {
+                format!("in argument {index}, {difference}; pass the method's type, or {write_it}")
             } else {
                 format!("pass `{wanted}` as argument {index}, or {write_it}")
             }
+        }
+        (None, Some(wanted))
+            if let Some(difference) = declared.result().hidden_difference(wanted) =>
+        {
+            format!("in the result, {difference}; ask for the method's type, or {write_it}")
         }
         (None, Some(_)) if !declared.result().borrows() => {
             format!("ask for the result as `=> {}`", declared.result())

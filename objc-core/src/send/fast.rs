@@ -1,29 +1,26 @@
-//! The fast path: one probe of one cache, then a call. It takes no lock and writes nothing.
+//! The part of a send that is compiled for its types, and so keeps the arguments in registers.
 //!
-//! What misses it is compiled once for each signature, as far as it can still be called natively.
+//! A call site holds only the *hit*: one read of a slot or of the code cache, and a call. All else
+//! is in [`missed`], which is compiled once for each signature. It acts on what the caches already
+//! know, as [`deliver`] would, and leaves the rest to that.
 #![allow(unsafe_code)]
 
-use super::cache::Route;
-use super::deliver::deliver_by_route;
+use std::hint::cold_path;
+
+use super::chain::Call;
+use super::destination::Destination;
 use super::error::SendError;
-use crate::class::Class;
-use crate::class::isa::{DETACHED, Isa};
+use super::frame::deliver;
+use crate::class::adapter::Work;
+use crate::class::cache::SlowEntry;
+use crate::class::descriptor::Declaration;
+use crate::class::dispatch_table::{DispatchTable, SlotContents};
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::object::traits::{ObjcClass, ObjectType, Subclass};
 use crate::types::abi::{Arguments, Code, Frame};
-use crate::types::signature::Key;
+use crate::types::signature::TypedSel;
 
-/// A receiver, and the isa in which to look for its method.
-///
-/// Invariant: the receiver is an instance of the isa's class, or the isa is `DETACHED`.
-#[derive(Clone, Copy)]
-pub struct Target<'a> {
-    pub(super) receiver: &'a Object,
-    pub(super) isa: &'static Isa,
-}
-
-/// What a send does with a failure. Either way the call site holds nothing but the hit.
+/// What a send does with a failure.
 pub trait OnError<R> {
     /// `R`, or a `Result` of it.
     type Output;
@@ -69,127 +66,210 @@ impl<R> OnError<R> for Report {
     }
 }
 
-impl<'a> Target<'a> {
-    #[inline(always)]
-    pub(crate) fn of(receiver: &'a Object) -> Self {
-        Self { receiver, isa: receiver.isa() }
-    }
-
-    /// # Safety
-    /// The arguments meet the type's invariant.
-    #[inline(always)]
-    pub(super) unsafe fn starting_at(receiver: &'a Object, isa: &'static Isa) -> Self {
-        Self { receiver, isa }
-    }
-
-    /// Starts the search in the superclass of `T`.
-    #[inline(always)]
-    pub(super) fn instance_super<T: Subclass>(receiver: &'a T) -> Self {
-        let receiver = receiver.as_object();
-        let isa = if receiver.is_allocated() { T::Super::DESCRIPTOR.isa.get() } else { &DETACHED };
-        // SAFETY: an attached `T` is an instance of its superclass.
-        unsafe { Self::starting_at(receiver, isa) }
-    }
-
-    /// Starts the search in the metaclass of `T`'s superclass.
-    ///
-    /// # Panics
-    /// If `class` does not inherit from that superclass.
-    #[inline]
-    #[track_caller]
-    pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
-        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
-        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
-            // SAFETY: just checked.
-            Some(start) => unsafe { Self::starting_at(class.into(), start.isa()) },
-            None => unrelated(class, T::DESCRIPTOR.parts.about.name),
-        }
-    }
-
-    /// The cached code for `key`, if it is in its first-choice bucket.
+impl Destination<'_> {
+    /// The cached code for `message`, if it is in its first-choice bucket.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn probe(self, key: &'static Key) -> Option<Code> {
-        self.isa.codes.first(key.address())
+    pub(super) fn probe(self, message: &'static TypedSel) -> Option<Code> {
+        self.table().codes.first(message.address())
     }
 
-    /// Sends a message.
+    /// Sends a message through the code cache.
     ///
     /// # Safety
-    /// `A` and `R` are the types of the key's signature, with lifetimes that it allows.
+    /// `A` and `R` are the types of the message's signature, with lifetimes that it allows.
     #[inline(always)]
     #[track_caller]
     pub(super) unsafe fn send<E: OnError<R>, A: Arguments, R>(
         self,
-        key: &'static Key,
+        message: &'static TypedSel,
         arguments: A,
     ) -> E::Output {
-        // SAFETY: cached code takes this isa's objects and the key's signature.
+        if let Some(code) = self.probe(message) {
+            // SAFETY: cached code takes this table's objects and the message's signature.
+            return E::success(unsafe { arguments.call(code, whole(self.receiver()).cast()) });
+        }
+        cold_path();
+        // SAFETY: the receiver and the table are a destination's, and the types are the message's.
+        unsafe { missed::<E, A, R>(self.receiver(), arguments.repack(), self.table(), message) }
+    }
+
+    /// Sends a declared instance method through its slot. Where the method is still the declared
+    /// `body`, that is called by name, so that the optimiser can inline it.
+    ///
+    /// # Safety
+    /// `declaration` is an instance method of a class that the receiver has as its Rust type, and
+    /// for a send to `super` that class is the table's or above it. `body` is the declaration's code,
+    /// and `A` and `R` are its types, with lifetimes that it allows.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) unsafe fn send_declared<E: OnError<R>, A: Arguments, R>(
+        self,
+        declaration: &'static Declaration,
+        body: Code,
+        arguments: A,
+    ) -> E::Output {
+        let (receiver, table) = (self.receiver(), self.table());
+        // SAFETY: the table is `DETACHED`, or is of the declaration's class or below it, and so has
+        // the slot. What the slot names takes the table's objects and the declaration's types.
         unsafe {
-            match self.probe(key) {
-                Some(code) => E::success(arguments.call(code, whole(self.receiver).cast())),
-                None => missed::<E, A, R>(self.receiver, arguments.repack(), self.isa, key),
+            match table.instance_slot(declaration) {
+                SlotContents::DeclaredBody => {
+                    E::success(arguments.call(body, whole(receiver).cast()))
+                }
+                SlotContents::Other(code) => {
+                    E::success(arguments.call(code, whole(receiver).cast()))
+                }
+                SlotContents::Empty => {
+                    cold_path();
+                    missed::<E, A, R>(receiver, arguments.repack(), table, &declaration.key)
+                }
             }
         }
     }
+
+    /// As [`send_declared`](Self::send_declared), for a class method.
+    ///
+    /// # Safety
+    /// The receiver is a class, and `declaration` is a class method. `body` is its code, and `A` and
+    /// `R` are its types, with lifetimes that it allows.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) unsafe fn send_declared_to_class<E: OnError<R>, A: Arguments, R>(
+        self,
+        declaration: &'static Declaration,
+        body: Code,
+        arguments: A,
+    ) -> E::Output {
+        if self.table().runs_class_method(declaration) {
+            // SAFETY: the receiver's method is this very body, which takes these types.
+            return E::success(unsafe { arguments.call(body, whole(self.receiver()).cast()) });
+        }
+        cold_path();
+        // SAFETY: the types are the declaration's.
+        unsafe { self.send::<E, A, R>(&declaration.key, arguments) }
+    }
 }
 
-/// The parameters are in the order that leaves a hit's registers where they are.
-///
+// In the functions below, the parameters are in the order that leaves a hit's registers in place.
+// Each case has a function of its own, so that it does not pay for the others' stack frames.
+
 /// # Safety
-/// As for [`Target::send`] and [`Target::starting_at`].
-#[cold]
+/// `receiver` and `table` make a [`Destination`], and `A` and `R` are the message's types.
 #[inline(never)]
 #[track_caller]
 unsafe fn missed<E: OnError<R>, A: Arguments, R>(
     receiver: &Object,
-    arguments: A,
-    isa: &'static Isa,
-    key: &'static Key,
+    mut arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
 ) -> E::Output {
-    // SAFETY: as the caller promised, and whatever is cached for a key takes its signature.
-    unsafe {
-        let route = isa.routes.first(key.address());
-        if let Some(route) = route
-            && let Some(chain) = route.chain.try_read()
-            && let Some((code, call)) = chain.closure(receiver)
-        {
-            let result = arguments.call(code, call.address());
-            // This may drop captures. If they panic, a value that is being returned would leak.
-            drop(chain);
-            return E::success(result);
-        }
-        let (target, shortcut) = (Target { receiver, isa }, route.and_then(Route::shortcut));
-        if shortcut.is_none()
-            && let Some(code) = isa.codes.get(key.address())
-        {
-            return E::success(arguments.call(code, whole(receiver).cast()));
-        }
-        by_frame::<E, A, R>(arguments, |frame| match shortcut {
-            Some((shortcut, code)) => shortcut.take(target, code, frame),
-            None => deliver_by_route(target, key, None, frame),
-        })
+    let Some(entry) = table.slow_entries.first(message.address()) else {
+        // SAFETY: the same destination and types.
+        return unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) };
+    };
+    let Some((adapter, code)) = entry.adapted_code() else {
+        // SAFETY: the same destination and types, and the entry is the table's for the message.
+        return unsafe { intercepted::<E, A, R>(receiver, arguments, table, message, entry) };
+    };
+    if size_of::<R>() == 0 && adapter.work == Work::DiscardResult {
+        // SAFETY: the code takes the receiver and exactly these arguments, and the plan discards its
+        // result because `R` is `()`.
+        return E::success(unsafe {
+            adapter.declared.call_discarding(code, whole(receiver).cast(), arguments);
+            std::mem::transmute_copy(&())
+        });
     }
+    let are_checked = adapter.work == Work::CheckArguments && {
+        // SAFETY: the pointers lead to the arguments that the plan was made for.
+        unsafe { adapter.arguments_surely_pass(arguments.pointers().as_ref()) }
+    };
+    if are_checked {
+        // SAFETY: each argument is now known to be, bit for bit, one of the declared type, and the
+        // plan returns the result as it is.
+        return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
+    }
+    // SAFETY: the same destination and types.
+    unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) }
 }
 
 /// # Safety
-/// As for [`Frame::scope`].
+/// As for [`missed`], and `entry` is the table's for the message.
+#[inline(never)]
+#[track_caller]
+unsafe fn intercepted<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
+    entry: &'static SlowEntry,
+) -> E::Output {
+    if let Some(chain) = entry.chain.try_read() {
+        // SAFETY: a cached chain takes the table's objects and the message's types.
+        let result = unsafe {
+            Call::of_chain(&chain, receiver, chain.selector).invoke::<E, A, R>(arguments)
+        };
+        // This may drop captures. If they panic, the result is dropped too.
+        drop(chain);
+        return result;
+    }
+    if let Some(method) = entry.per_object.get()
+        && let Some(class) = table.class()
+    {
+        // SAFETY: the receiver is an instance of the table's class, whose method takes the
+        // message's types.
+        return unsafe {
+            let selector = entry.selector;
+            Call::with_own_chain(
+                receiver,
+                class,
+                method,
+                selector,
+                selector,
+                #[inline(always)]
+                |call| call.invoke::<E, A, R>(arguments),
+            )
+        };
+    }
+    // SAFETY: the same destination and types.
+    unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) }
+}
+
+/// # Safety
+/// As for [`missed`].
+#[inline(never)]
+#[track_caller]
+unsafe fn not_cached<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
+) -> E::Output {
+    // The code may be in a later bucket, or a typed send's declaration may have no slot.
+    if let Some(code) = table.codes.get(message.address()) {
+        // SAFETY: cached code takes this table's objects and the message's signature.
+        return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
+    }
+    // SAFETY: the receiver and the table came from a destination. The frame has the message's types,
+    // and `deliver` leaves a result in it if it succeeds.
+    unsafe {
+        let destination = Destination::starting_at(receiver, table);
+        by_frame::<E, A, R>(arguments, |frame| deliver(destination, message, None, frame))
+    }
+}
+
+/// Moves `arguments` into a frame for `call`, and returns the result from there.
+///
+/// # Safety
+/// `call` consumes the frame's arguments, and writes an `R` to it if it succeeds.
 #[inline(always)]
 #[track_caller]
 pub(super) unsafe fn by_frame<E: OnError<R>, A: Arguments, R>(
     arguments: A,
     call: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
 ) -> E::Output {
-    // SAFETY: as the caller promised.
+    // SAFETY: `call` writes an `R` if it succeeds.
     match unsafe { Frame::scope(arguments, call) } {
         Ok(result) => E::success(result),
         Err(error) => E::failure(error),
     }
-}
-
-#[cold]
-#[track_caller]
-fn unrelated(class: Class, own: &str) -> ! {
-    panic!(
-        "`super` in a method of `{own}` was given the unrelated class `{class}`; pass the method's own receiver"
-    )
 }

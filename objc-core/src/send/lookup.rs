@@ -1,75 +1,118 @@
-//! Asking a target's isa what to call, and filling its caches where they do not know yet.
+//! The one look-up behind every send: the caches first, and then the method tables.
 
-use std::ptr;
-
-use super::cache::Callee;
+use super::destination::Destination;
 use super::error::{Cause, SendError};
-use super::fast::Target;
 use crate::class::Class;
-use crate::class::isa::Mode;
+use crate::class::adapter::Adapter;
+use crate::class::cache::{Callee, Found};
+use crate::class::dispatch_table::TableKind;
+use crate::class::own_chains::OwnChain;
 use crate::sync::init_once::InitState;
 use crate::types::selector::Sel;
-use crate::types::signature::Key;
+use crate::types::signature::TypedSel;
 
-impl Target<'_> {
+impl Destination<'_> {
+    /// What there is here for `message`, whose selector is `selector`. Asks no resolver.
+    ///
+    /// # Errors
+    /// If the receiver takes no messages.
+    #[inline]
+    pub(super) fn look_up(
+        self,
+        message: &'static TypedSel,
+        selector: Sel,
+    ) -> Result<Found, SendError> {
+        let table = self.table();
+        if let Some(code) = table.codes.get(message.address()) {
+            return Ok(Found::Callee(Callee::Code(code)));
+        }
+        let found = match self.in_slow_entry(message) {
+            Some(found) => found,
+            None => {
+                let (class, state) = self.ready(selector)?;
+                table.search(class, state == InitState::Done, message, selector)
+            }
+        };
+        Ok(match found {
+            Found::Nothing if table.kind == TableKind::PerObject => {
+                self.in_own_chain(message, selector)
+            }
+            found => found,
+        })
+    }
+
+    /// What the caches know about a message that has no plain code.
+    #[inline(always)]
+    fn in_slow_entry(self, message: &'static TypedSel) -> Option<Found> {
+        let table = self.table();
+        let entry = table.slow_entries.get(message.address())?;
+        if let Some(chain) = entry.chain.read() {
+            return Some(Found::Callee(Callee::Chain(chain)));
+        }
+        if let Some(method) = entry.per_object.get() {
+            return Some(Found::Callee(Callee::PerObject(table.class()?, method)));
+        }
+        match table.methods.get(entry.selector.address())?.value {
+            None => Some(Found::Nothing),
+            Some(method) => entry.adapter_for(method.signature).map(|_| Found::OtherTypes(method)),
+        }
+    }
+
+    /// An object's own interception answers even where its class has no method.
+    #[cold]
+    fn in_own_chain(self, message: &'static TypedSel, selector: Sel) -> Found {
+        match self.table().class().zip(self.own_method(selector)) {
+            Some((class, method)) if Adapter::is_needless(message.signature, method.signature) => {
+                Found::Callee(Callee::PerObject(class, method))
+            }
+            Some((_, method)) => Found::OtherTypes(method),
+            None => Found::Nothing,
+        }
+    }
+
+    fn own_method(self, selector: Sel) -> Option<&'static TypedSel> {
+        let signature = OwnChain::find(self.receiver(), selector)?.newest_signature()?;
+        Some(selector.key(signature))
+    }
+
+    /// The typed selector of the method for `selector`, for a sender that does not know its types.
+    #[inline]
+    pub(super) fn method(self, selector: Sel) -> Option<&'static TypedSel> {
+        match self.table().method_info(selector).value {
+            None if self.table().kind == TableKind::PerObject => self.own_method(selector),
+            method => method,
+        }
+    }
+
+    /// The selector of `message`, without a search by its name if the caches know it.
+    #[inline]
+    pub(super) fn selector_of(self, message: &'static TypedSel) -> Sel {
+        match self.table().slow_entries.get(message.address()) {
+            Some(entry) => entry.selector,
+            None => Sel::intern(message.name),
+        }
+    }
+
+    /// Whether `message` would be answered. It asks the receiver, so that a proxy can speak for its
+    /// target.
+    pub(super) fn answers(self, message: &'static TypedSel) -> bool {
+        let selector = self.selector_of(message);
+        let is_plain =
+            matches!(self.look_up(message, selector), Ok(Found::Callee(Callee::Code(_))));
+        is_plain || self.receiver().responds_to(selector)
+    }
+
     /// The class to look in, once it is ready for messages.
     #[inline]
     pub(super) fn ready(self, selector: Sel) -> Result<(Class, InitState), SendError> {
-        let cause = match self.isa.class() {
-            None => Cause::Detached,
-            Some(_) if self.isa.mode == Mode::Zombie => Cause::Deallocated,
+        let cause = match self.table().live_class() {
             Some(class) => match class.initialize() {
-                Ok(init_state) => return Ok((class, init_state)),
+                Ok(state) => return Ok((class, state)),
                 Err(error) => Cause::Class(error),
             },
+            None if self.table().kind == TableKind::Deallocated => Cause::Deallocated,
+            None => Cause::Detached,
         };
         Err(SendError::new(self, selector, cause))
-    }
-
-    /// This target once its class is initialized, which may have given the receiver another isa.
-    #[inline]
-    pub(super) fn settled(self) -> Self {
-        let is_own = ptr::eq(self.isa, self.receiver.isa());
-        match self.isa.class().filter(|class| is_own && !class.is_initialized()) {
-            Some(class) if class.initialize().is_ok() => Self::of(self.receiver),
-            _ => self,
-        }
-    }
-
-    /// The method that takes the signature of `key` as it is, if there is one.
-    #[inline]
-    pub(super) fn callee(
-        self,
-        key: &'static Key,
-        selector: impl FnOnce() -> Sel,
-    ) -> Result<Option<Callee>, SendError> {
-        if let cached @ Some(_) = self.isa.cached(key) {
-            return Ok(cached);
-        }
-        let selector = selector();
-        let (class, init_state) = self.ready(selector)?;
-        Ok(self.isa.fill(class, init_state, key, selector))
-    }
-
-    /// Whether `key` would be answered. It asks by message, so that a proxy can speak for its target.
-    pub(super) fn answers(self, key: &'static Key) -> bool {
-        self.isa.codes.get(key.address()).is_some() || self.receiver.responds_to(self.learn(key))
-    }
-
-    /// The selector of `key`, which has no cached code. Looks the key up if this isa never has, so
-    /// that the next send finds its code or its route.
-    #[inline]
-    pub(super) fn learn(self, key: &'static Key) -> Sel {
-        match self.isa.routes.get(key.address()) {
-            Some(route) => route.selector,
-            None => self.look_up(key),
-        }
-    }
-
-    #[cold]
-    fn look_up(self, key: &'static Key) -> Sel {
-        let selector = Sel::intern(key.name);
-        let _ = self.callee(key, || selector);
-        selector
     }
 }

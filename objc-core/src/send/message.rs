@@ -21,11 +21,11 @@ use super::receiver::{Address, Nilable, Present};
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature, signature};
+use crate::types::signature::{Signature, TypedSel, signature};
 use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
 use crate::value::kept::KeptInvocation;
 
-/// The [`Key`] of a selector that is spelled out at the call site. The compiler infers its types,
+/// The [`TypedSel`] of a selector that is spelled out at the call site. The compiler infers its types,
 /// and makes it a constant.
 #[repr(C)]
 pub struct Site<P, R>(pub &'static str, pub Inferred<P, R>);
@@ -47,7 +47,7 @@ mod sealed {
     pub trait Selector<P, R>: Copy {
         fn interned(self) -> Sel;
 
-        fn key(self) -> &'static Key;
+        fn key(self) -> &'static TypedSel;
     }
 
     impl<P, R> Selector<P, R> for &'static Site<P, R> {
@@ -56,7 +56,7 @@ mod sealed {
         }
 
         #[inline(always)]
-        fn key(self) -> &'static Key {
+        fn key(self) -> &'static TypedSel {
             // SAFETY: both are `repr(C)`, and have the same fields.
             unsafe { mem::transmute(self) }
         }
@@ -68,7 +68,7 @@ mod sealed {
         }
 
         #[inline]
-        fn key(self) -> &'static Key {
+        fn key(self) -> &'static TypedSel {
             Sel::key(self, Inferred::<P, R>::NEW.0)
         }
     }
@@ -179,7 +179,7 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
     #[track_caller]
     fn finish<E: OnError<R>>(self, nil: impl FnOnce() -> E::Output) -> E::Output {
         match (self.0.0.target(), self.0.1) {
-            (Some(target), Some(entry)) => entry.send_to::<E>(target, self.1),
+            (Some(target), Some(entry)) => entry.send_to::<E>(target, self.0.0.is_super(), self.1),
             _ => nil(),
         }
     }
@@ -262,7 +262,7 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
     #[track_caller]
     unsafe fn finish<E: OnError<R>, R>(
         self,
-        key: &'static Key,
+        key: &'static TypedSel,
         nil: impl FnOnce() -> E::Output,
     ) -> E::Output {
         let Some(target) = self.0.target() else { return nil() };
@@ -285,7 +285,7 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
 /// # Safety
 /// The key's parameters have the types `A`.
 unsafe fn keep<A: Arguments>(
-    live: Option<(&Object, &'static Key)>,
+    live: Option<(&Object, &'static TypedSel)>,
     selector: Sel,
     arguments: A,
 ) -> Result<KeptInvocation, ArgumentError> {

@@ -1,27 +1,32 @@
-//! Sending: the caches, the fast path, and everything that happens off it.
+//! Sending: from a call site to a method's body. `docs/architecture.md` defines the terms.
 //!
-//! A [`message`] to a [`receiver`], typed by an [`entry`] or not, looks its key up in the [`cache`]
-//! and calls the code there ([`fast`]), or else the first closure of a [`chain`]. Anything else is
-//! [`deliver`]ed by frame: past a [`miss`] through resolution and forwarding, and as a [`request`]
-//! where its objects and result need to [`adapt`].
+//! A message takes the first of these steps that can serve it:
+//!
+//! 1. **The call site** ([`message`], [`entry`], [`receiver`]) works out the message's types and its
+//!    [`destination`].
+//! 2. **The fast path** ([`fast`]) reads the destination's caches, and calls what they hold.
+//! 3. Otherwise the arguments move to a [`frame`]. Senders that know their types only at run time
+//!    ([`perform`], [`invocation`]) start here, with a [`request`].
+//! 4. **The look-up** ([`lookup`]) searches the method tables, and fills the caches. A method with
+//!    other types is reached through an adapter ([`adapt`]), and one with interceptions down its
+//!    [`chain`].
+//! 5. **Forwarding** ([`forward`]) deals with a message that has no method. Each new receiver starts
+//!    again at the look-up.
 
 mod adapt;
 pub(crate) mod argument;
-pub(crate) mod cache;
 pub(crate) mod chain;
-mod deliver;
+pub(crate) mod destination;
 pub(crate) mod entry;
 pub(crate) mod error;
 pub(crate) mod fast;
-pub(crate) mod hooks;
+pub(crate) mod forward;
+mod frame;
+mod imp;
 pub(crate) mod invocation;
 mod lookup;
 pub(crate) mod message;
-mod miss;
 pub(crate) mod perform;
 pub(crate) mod receiver;
 mod request;
 mod roots;
-mod shortcut;
-pub(crate) mod stage;
-pub(crate) mod watched;

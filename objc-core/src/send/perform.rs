@@ -3,9 +3,10 @@
 use std::mem;
 
 use super::argument::Argument;
+use super::destination::Destination;
 use super::entry::Entry;
 use super::error::SendError;
-use super::fast::{Report, Target};
+use super::fast::Report;
 use super::request::Request;
 use crate::class::Class;
 use crate::object::header::Object;
@@ -49,7 +50,7 @@ impl Object {
         selector: Sel,
         arguments: impl OwnedArguments,
     ) -> Result<R, SendError> {
-        Entry::owned(self, selector).send_to::<Report>(Target::of(self), arguments)
+        Entry::owned(self, selector).send_as::<Report>(arguments)
     }
 
     /// Sends a message whose arguments are known only at run time too, and returns whatever the
@@ -76,10 +77,9 @@ impl Object {
         arguments: &mut [Argument<'_>],
         read: impl FnOnce(&mut Argument<'o>) -> R,
     ) -> Result<R, E> {
-        let known = self.isa().responder(selector).value;
-        let mut result =
-            Argument::vacant(known.map_or(Type::of::<()>(), |key| key.signature.result()));
-        Request::new(selector, arguments, &mut result).dispatch(Target::of(self))?;
+        let mut result = Argument::vacant(Type::of::<()>());
+        Request::new(selector, arguments, &mut result, None)
+            .send_borrowing(Destination::of(self))?;
         Ok(read(&mut result))
     }
 }
@@ -102,6 +102,6 @@ impl Class {
     /// Whether instances have a method for `selector` that is declared, and nowhere as `pub`.
     #[inline]
     pub fn hides(self, selector: Sel) -> bool {
-        self.isa().responder(selector).flag
+        self.isa().method_info(selector).flag
     }
 }

@@ -1,10 +1,11 @@
 //! What `msg_send!` accepts before its comma.
+#![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 
-use super::fast::Target;
+use super::destination::Destination;
 use crate::class::Class;
-use crate::class::isa::Isa;
+use crate::class::dispatch_table::DispatchTable;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::{ObjectType, Subclass};
@@ -94,19 +95,27 @@ pub struct Opened<'o, T: ?Sized, N> {
 /// Where a message goes, and whether that may be nowhere.
 pub struct Address<'o, N> {
     pub(super) receiver: Option<&'o Object>,
-    /// Where a send to `super` starts. It makes a [`Target`] with the receiver.
-    start: Option<&'static Isa>,
+    /// Where a send to `super` starts. It makes a [`Destination`] with the receiver.
+    start: Option<&'static DispatchTable>,
     nil: PhantomData<N>,
 }
 
 impl<'o, N> Address<'o, N> {
+    #[inline(always)]
+    pub(super) fn is_super(&self) -> bool {
+        self.start.is_some()
+    }
+
     /// An ordinary receiver's isa is read only now, after the arguments have been evaluated.
     #[inline(always)]
-    pub(super) fn target(&self) -> Option<Target<'o>> {
+    pub(super) fn target(&self) -> Option<Destination<'o>> {
         match (self.receiver, self.start) {
             (None, _) => None,
-            (Some(receiver), None) => Some(Target::of(receiver)),
-            (Some(receiver), Some(isa)) => Some(Target { receiver, isa }),
+            (Some(receiver), None) => Some(Destination::of(receiver)),
+            (Some(receiver), Some(isa)) => {
+                // SAFETY: `open_super` took the two from one destination.
+                Some(unsafe { Destination::starting_at(receiver, isa) })
+            }
         }
     }
 }
@@ -135,7 +144,7 @@ pub trait SuperReceiver<'o, T: Subclass> {
     type Static: 'o;
 
     /// The receiver by that type, and the target.
-    fn split(self) -> (&'o Self::Static, Target<'o>);
+    fn split(self) -> (&'o Self::Static, Destination<'o>);
 }
 
 #[diagnostic::do_not_recommend]
@@ -143,8 +152,8 @@ impl<'o, T: Subclass> SuperReceiver<'o, T> for &'o T {
     type Static = T::Super;
 
     #[inline(always)]
-    fn split(self) -> (&'o T::Super, Target<'o>) {
-        (&**self, Target::instance_super(self))
+    fn split(self) -> (&'o T::Super, Destination<'o>) {
+        (&**self, Destination::instance_super(self))
     }
 }
 
@@ -154,8 +163,8 @@ impl<T: Subclass> SuperReceiver<'static, T> for Class {
 
     #[inline(always)]
     #[track_caller]
-    fn split(self) -> (&'static Object, Target<'static>) {
-        (self.into(), Target::class_super::<T>(self))
+    fn split(self) -> (&'static Object, Destination<'static>) {
+        (self.into(), Destination::class_super::<T>(self))
     }
 }
 
@@ -169,8 +178,8 @@ pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
     Opened {
         object: Some(object),
         address: Address {
-            receiver: Some(target.receiver),
-            start: Some(target.isa),
+            receiver: Some(target.receiver()),
+            start: Some(target.table()),
             nil: PhantomData,
         },
     }

@@ -3,14 +3,12 @@
 //! 1. There is one writer at a time: the owner of the table's [`Writer`].
 //! 2. A bucket's key is written once, after its first value. Later only the value changes, so a
 //!    reader that sees a key reads a value that was stored for that key.
-//! 3. Bucket arrays never shrink and are never freed. Each is twice the one before, or one of the
-//!    few of rule 6, so the outgrown ones stay in proportion to the current one.
+//! 3. Bucket arrays never shrink and are never freed. Each is twice the one before, so the outgrown
+//!    ones stay in proportion to the current one.
 //! 4. `mask` is published after `buckets` and read before it, so any pair that a reader sees is in
 //!    bounds. A reader that mixes two generations may miss, and a miss is always a safe answer.
 //! 5. An outgrown array keeps its old values. Only a read that began before the growth can see
 //!    them, and such a read also began before every later change.
-//! 6. A key whose value keeps changing is *restless*. The table is laid out again to give it a cache
-//!    line of its own, so that writing it does not slow the readers of other keys.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
@@ -74,8 +72,48 @@ impl<T: Sync> Word for Flagged<T> {
     }
 }
 
+/// A [`Word`] or nothing, which one thread can change while others read it.
+#[repr(transparent)]
+pub(crate) struct AtomicWord<V>(AtomicPtr<()>, PhantomData<fn(V) -> V>);
+
+impl<V: Word> AtomicWord<V> {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<V> {
+        // SAFETY: `set` stores nothing but null and `V::into_raw`.
+        unsafe { from_nullable(self.0.load(Acquire)) }
+    }
+
+    pub(crate) fn set(&self, value: Option<V>) {
+        self.0.store(into_nullable(value), Release);
+    }
+}
+
+fn into_nullable<V: Word>(value: Option<V>) -> *mut () {
+    value.map_or(ptr::null_mut(), |value| value.into_raw().as_ptr())
+}
+
+/// # Safety
+/// `raw` comes from [`into_nullable`] of this type.
+#[inline(always)]
+unsafe fn from_nullable<V: Word>(raw: *mut ()) -> Option<V> {
+    // SAFETY: an `Option<NonNull>` is a pointer; `NonNull::new` would be a call in debug builds. One
+    // that is not null is from `V::into_raw`.
+    unsafe {
+        match mem::transmute::<*mut (), Option<NonNull<()>>>(raw) {
+            Some(raw) => Some(V::from_raw(raw)),
+            None => None,
+        }
+    }
+}
+
+/// Aligned to its size, so that it never spans two cache lines.
 #[derive(Default)]
-#[repr(C, align(16))]
+#[cfg_attr(target_pointer_width = "64", repr(C, align(16)))]
+#[cfg_attr(not(target_pointer_width = "64"), repr(C, align(8)))]
 struct Bucket {
     /// Zero while the bucket is free.
     key: AtomicUsize,
@@ -86,13 +124,6 @@ const STRIDE: usize = size_of::<Bucket>();
 
 /// An array below this size grows rather than let two keys collide.
 const ROOMY: usize = 64;
-
-/// The key of every so many changes counts as restless. A prime, so that a cycle of keys takes turns.
-const RESTLESS_AFTER: usize = 1021;
-const MAX_RESTLESS: usize = 8;
-
-/// How many buckets on either side of one may share its cache line.
-const NEIGHBOURS: usize = 64 / STRIDE - 1;
 
 /// The reading side. Keys are non-zero.
 pub(crate) struct Table<V> {
@@ -106,7 +137,9 @@ pub(crate) struct Table<V> {
 /// The byte offset of a key's first-choice bucket.
 #[inline(always)]
 fn home(key: usize, multiplier: usize, mask: usize) -> usize {
-    (key.wrapping_mul(multiplier) >> (usize::BITS / 2)) & mask
+    // The product has 64 bits on every target, so that enough are left for a large table.
+    let product = (key as u64).wrapping_mul(multiplier as u64);
+    (product >> (usize::BITS / 2)) as usize & mask
 }
 
 impl<V: Word> Table<V> {
@@ -153,14 +186,8 @@ impl<V: Word> Table<V> {
 
     #[inline(always)]
     fn read(bucket: &Bucket) -> Option<V> {
-        // SAFETY: an `Option<NonNull>` is a pointer; `NonNull::new` would be a call in debug builds.
-        // `Writer<V>` stores nothing but null and `V::into_raw`.
-        unsafe {
-            match mem::transmute::<*mut (), Option<NonNull<()>>>(bucket.value.load(Acquire)) {
-                Some(raw) => Some(V::from_raw(raw)),
-                None => None,
-            }
-        }
+        // SAFETY: a `Writer<V>` stores nothing but the results of `into_nullable`.
+        unsafe { from_nullable(bucket.value.load(Acquire)) }
     }
 }
 
@@ -172,8 +199,6 @@ pub(crate) struct Writer<V: 'static> {
     outgrown: Vec<&'static [Bucket]>,
     multiplier: usize,
     len: usize,
-    changes: usize,
-    restless: Vec<usize>,
 }
 
 impl<V: Word> Writer<V> {
@@ -182,44 +207,21 @@ impl<V: Word> Writer<V> {
     pub(crate) fn new(table: &'static Table<V>) -> Self {
         let unclaimed = table.multiplier.swap(1, Relaxed) == 0;
         assert!(unclaimed, "a table has one writer");
-        Self {
-            table,
-            buckets: &[],
-            outgrown: Vec::new(),
-            multiplier: 1,
-            len: 0,
-            changes: 0,
-            restless: Vec::new(),
-        }
+        Self { table, buckets: &[], outgrown: Vec::new(), multiplier: 1, len: 0 }
     }
 
     /// Makes `key` read as `value`.
     #[inline]
     pub(crate) fn set(&mut self, key: usize, value: Option<V>) {
-        let raw = value.map_or(ptr::null_mut(), |value| value.into_raw().as_ptr());
+        let raw = into_nullable(value);
         match self.probe(key) {
             Some((bucket, _)) if bucket.key.load(Relaxed) == key => {
                 if bucket.value.load(Relaxed) != raw {
                     bucket.value.store(raw, Release);
-                    self.count_change(key);
                 }
             }
             _ if raw.is_null() => {}
             _ => self.insert(key, raw),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn is_restless(&self, key: usize) -> bool {
-        self.restless.contains(&key)
-    }
-
-    #[inline]
-    fn count_change(&mut self, key: usize) {
-        self.changes = (self.changes + 1) % RESTLESS_AFTER;
-        if self.changes == 0 && self.restless.len() < MAX_RESTLESS && !self.is_restless(key) {
-            self.restless.push(key);
-            self.lay_out(self.buckets.len().max(ROOMY), None);
         }
     }
 
@@ -240,7 +242,7 @@ impl<V: Word> Writer<V> {
             true => self.len * 2 <= size,
             false => self.len * 4 <= size && size >= ROOMY,
         });
-        if fits { self.place(key, raw) } else { self.lay_out((size * 2).max(4), Some((key, raw))) }
+        if fits { self.place(key, raw) } else { self.grow((size * 2).max(4), (key, raw)) }
     }
 
     fn place(&self, key: usize, raw: *mut ()) {
@@ -249,17 +251,16 @@ impl<V: Word> Writer<V> {
         bucket.key.store(key, Release);
     }
 
-    /// Moves to a new array of `size` buckets, with one more entry if there is a `new` one.
+    /// Moves to a new array of `size` buckets, with the `new` entry as well.
     #[cold]
-    fn lay_out(&mut self, size: usize, new: Option<(usize, *mut ())>) {
+    fn grow(&mut self, size: usize, new: (usize, *mut ())) {
         let old = self.buckets;
         let entries: Vec<_> = (old.iter())
             .map(|bucket| (bucket.key.load(Relaxed), bucket.value.load(Relaxed)))
             .filter(|&(key, _)| key != 0)
-            .chain(new)
+            .chain([new])
             .collect();
-        let keys = entries.iter().map(|&(key, _)| key).filter(|&key| !self.is_restless(key));
-        self.multiplier = best_multiplier(keys, &self.restless, size);
+        self.multiplier = best_multiplier(entries.iter().map(|&(key, _)| key), size);
         self.buckets = Vec::leak((0..size).map(|_| Bucket::default()).collect());
         for (key, raw) in entries {
             self.place(key, raw);
@@ -273,34 +274,25 @@ impl<V: Word> Writer<V> {
     }
 }
 
-/// Of a few odd multipliers, the one that gives most keys their first choice among `size` buckets,
-/// away from the `restless` ones.
-fn best_multiplier(
-    keys: impl Iterator<Item = usize> + Clone,
-    restless: &[usize],
-    size: usize,
-) -> usize {
-    const GOLDEN: usize = 0x9E37_79B9_7F4A_7C15_u64 as usize;
+/// Of a few odd multipliers, the one that gives most keys their first choice among `size` buckets.
+fn best_multiplier(keys: impl Iterator<Item = usize> + Clone, size: usize) -> usize {
+    /// The top bits of the golden ratio's fraction, which is odd in 32 bits and in 64.
+    const GOLDEN: usize = (0x9E37_79B9_7F4A_7C15_u64 >> (64 - usize::BITS)) as usize;
+
     let tries = (4096 / size).clamp(1, 32);
     let mut taken = vec![false; size];
-    let (mut best, mut fewest, mut multiplier) = (GOLDEN, usize::MAX, GOLDEN);
+    let mut multiplier = GOLDEN;
+    let mut best = (usize::MAX, multiplier);
     for _ in 0..tries {
         taken.fill(false);
         let index = |key| home(key, multiplier, (size - 1) * STRIDE) / STRIDE;
-        let mut collisions =
-            restless.iter().filter(|&&key| mem::replace(&mut taken[index(key)], true)).count();
-        for at in restless.iter().map(|&key| index(key)) {
-            taken[at.saturating_sub(NEIGHBOURS)..size.min(at + NEIGHBOURS + 1)].fill(true);
-        }
-        collisions +=
+        let collisions =
             keys.clone().filter(|&key| mem::replace(&mut taken[index(key)], true)).count();
-        if collisions < fewest {
-            (best, fewest) = (multiplier, collisions);
+        if collisions == 0 {
+            return multiplier;
         }
-        if fewest == 0 {
-            break;
-        }
+        best = best.min((collisions, multiplier));
         multiplier = multiplier.wrapping_mul(GOLDEN);
     }
-    best
+    best.1
 }

@@ -35,6 +35,10 @@ impl Code {
         // SAFETY: `Option<NonNull<()>>` has the layout of a pointer, and `Code` is transparent.
         unsafe { mem::transmute::<*const (), Option<Self>>(function) }
     }
+
+    pub(crate) fn as_ptr(self) -> *const () {
+        self.0.as_ptr()
+    }
 }
 
 impl Word for Code {
@@ -114,6 +118,15 @@ pub(crate) type Apply = unsafe fn(Code, *const (), Frame<'_>);
 pub(crate) unsafe fn apply<A: Arguments, R>(code: Code, receiver: *const (), frame: Frame<'_>) {
     // SAFETY: as the caller promised.
     unsafe { frame.result.cast::<R>().write(A::read(frame.arguments).call(code, receiver)) }
+}
+
+/// Calls native code, and drops its result.
+///
+/// # Safety
+/// `code` takes `receiver` and `A` and returns `R`.
+pub(crate) unsafe fn discard<A: Arguments, R>(receiver: *const (), arguments: A, code: Code) {
+    // SAFETY: the code has these types.
+    drop(unsafe { arguments.call::<R>(code, receiver) });
 }
 
 mod sealed {

@@ -5,7 +5,7 @@ use std::{cmp, fmt, ptr};
 
 use parking_lot::Mutex;
 
-use super::signature::{Key, Signature};
+use super::signature::{Signature, TypedSel};
 use crate::sync::list::List;
 use crate::sync::names::{Named, Names};
 use crate::sync::static_ref::Identity;
@@ -47,7 +47,7 @@ impl Named for Setter {
 struct Interned {
     name: &'static str,
     /// One key for each signature that the selector has had at run time.
-    keys: List<Key>,
+    keys: List<TypedSel>,
 }
 
 impl Named for Interned {
@@ -143,11 +143,11 @@ impl Sel {
     /// A cache key for sending this selector with `signature`.
     #[doc(hidden)]
     #[inline]
-    pub fn key(self, signature: &'static Signature) -> &'static Key {
-        let wanted = |key: &Key| ptr::eq(key.signature, signature);
+    pub fn key(self, signature: &'static Signature) -> &'static TypedSel {
+        let wanted = |key: &TypedSel| ptr::eq(key.signature, signature);
         match self.0.get().keys.iter().find(|key| wanted(key)) {
             Some(key) => key,
-            None => self.0.get().keys.find_or_push(wanted, Key::new(self.name(), signature)),
+            None => self.0.get().keys.find_or_push(wanted, TypedSel::new(self.name(), signature)),
         }
     }
 }

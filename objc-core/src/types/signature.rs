@@ -1,4 +1,4 @@
-//! Signatures, and the cache keys that pair them with a selector.
+//! Signatures, and the typed selectors that pair them with a selector.
 //!
 //! Invariant: a [`Signature`] describes its types truly. In one that is not `linked`, the lifetimes
 //! of each parameter are its own, and those of the result are the receiver's. That is what lets two
@@ -6,9 +6,9 @@
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
-use std::{fmt, ptr};
+use std::{fmt, mem, ptr};
 
-use super::abi::{Apply, Arguments, Kinds, apply};
+use super::abi::{Apply, Arguments, Code, Kinds, apply, discard};
 use super::ty::{Kind, Owned, Type};
 
 /// The types of a message's arguments and result. Prints as `fn(&str, u32) -> usize`.
@@ -20,6 +20,8 @@ pub struct Signature {
     /// type, receiver included.
     linked: Option<TypeId>,
     pub(crate) apply: Apply,
+    /// [`discard`] for these types.
+    discard: Code,
 }
 
 /// The signature with the parameters `P` and the result `R`.
@@ -41,7 +43,14 @@ pub const unsafe fn linked_signature<P: Kinds, R: Kind, Whole: 'static>() -> &'s
 
 impl Signature {
     const fn new<P: Kinds, R: Kind>(linked: Option<TypeId>) -> Self {
-        Self { parameters: P::TYPES, result: R::TYPE, linked, apply: apply::<P::Erased, R::Erased> }
+        let discard = Code::new(discard::<P::Erased, R::Erased> as *const ());
+        Self {
+            parameters: P::TYPES,
+            result: R::TYPE,
+            linked,
+            apply: apply::<P::Erased, R::Erased>,
+            discard: discard.expect("a function is not null"),
+        }
     }
 
     /// The signature in which every argument and the result are owned.
@@ -70,6 +79,30 @@ impl Signature {
     #[inline]
     pub fn is_linked(&self) -> bool {
         self.linked.is_some()
+    }
+
+    /// Calls `code` natively, and drops its result.
+    ///
+    /// # Safety
+    /// `code` has this signature and takes `receiver`, and `A` is exactly the parameters' types.
+    #[inline(always)]
+    pub(crate) unsafe fn call_discarding<A>(&self, code: Code, receiver: *const (), arguments: A) {
+        // SAFETY: the function is `discard` for the parameters' types, which `A` is but for lifetimes.
+        unsafe {
+            let discard = mem::transmute::<Code, unsafe fn(*const (), A, Code)>(self.discard);
+            discard(receiver, arguments, code);
+        }
+    }
+
+    /// How this signature differs from `other`, where the two print the same.
+    pub(crate) fn hidden_difference(&self, other: &Self) -> Option<String> {
+        if self == other || self.to_string() != other.to_string() {
+            return None;
+        }
+        let parameters = self.parameters.iter().zip(other.parameters);
+        let mut pairs = parameters.chain([(&self.result, &other.result)]);
+        let in_a_type = pairs.find_map(|(ours, theirs)| ours.hidden_difference(theirs));
+        Some(in_a_type.unwrap_or_else(|| "their named lifetimes are linked differently".to_owned()))
     }
 
     /// Whether a message of these types makes sense for any receiver, however short-lived.
@@ -123,18 +156,18 @@ impl fmt::Debug for Signature {
     }
 }
 
-/// A selector and the signature that it is sent with.
+/// A *typed selector*: a selector and the signature that it is sent with.
 ///
-/// The address of a key is what the method caches compare, so a hit needs no type check. One
+/// Its address is what the method caches compare, so a hit needs no type check. One
 /// constant may have several addresses; each is cached on its own.
 #[repr(C)]
-pub struct Key {
+pub struct TypedSel {
     pub(crate) name: &'static str,
     pub(crate) signature: &'static Signature,
 }
 
-impl Key {
-    /// The key for sending the selector `name` with `signature`.
+impl TypedSel {
+    /// For sending the selector `name` with `signature`.
     pub const fn new(name: &'static str, signature: &'static Signature) -> Self {
         Self { name, signature }
     }

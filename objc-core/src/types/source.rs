@@ -1,6 +1,7 @@
 //! Where, and how visibly, something was declared.
 
 use std::fmt;
+use std::panic::Location;
 
 /// What reflection knows about anything that was declared.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +26,7 @@ pub struct Source {
 }
 
 impl Source {
-    #[track_caller]
-    pub(crate) fn caller() -> Self {
-        let location = std::panic::Location::caller();
+    pub(crate) fn at(location: &'static Location<'static>) -> Self {
         Self { file: location.file(), line: location.line() }
     }
 }

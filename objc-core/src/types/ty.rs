@@ -65,6 +65,25 @@ impl Type {
     }
 }
 
+impl Type {
+    /// How this type differs from `other`, where the two print the same.
+    pub(crate) fn hidden_difference(&self, other: &Self) -> Option<String> {
+        if self == other || self.to_string() != other.to_string() {
+            return None;
+        }
+        let (ours, theirs) = (self.full_name(), other.full_name());
+        Some(if self.erased == other.erased {
+            format!(
+                "the two `{self}` have different lifetimes, such as that of a `dyn` or one that is `'static`"
+            )
+        } else if ours != theirs {
+            format!("one is `{ours}`, and the other `{theirs}`")
+        } else {
+            format!("two types are named `{ours}`, as they are in two versions of a crate")
+        })
+    }
+}
+
 impl PartialEq for Type {
     #[inline]
     fn eq(&self, other: &Self) -> bool {

@@ -19,8 +19,8 @@ use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::send::argument::Argument;
-use crate::send::hooks::{Forward, Resolve};
-use crate::send::stage::{forward_methods, resolve_methods};
+use crate::send::forward::hooks::{forward_methods, resolve_methods};
+use crate::send::forward::traits::{Forward, Resolve};
 use crate::types::facts::Facts;
 use crate::types::ty::Type;
 

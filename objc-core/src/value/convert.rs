@@ -9,8 +9,8 @@ use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::traits::ObjectType;
 use crate::send::argument::Argument;
+use crate::send::destination::Destination;
 use crate::send::error::{Cause, SendError};
-use crate::send::fast::Target;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
 
@@ -200,7 +200,7 @@ impl Object {
         arguments: &mut [Argument<'_>],
     ) -> Result<Value, E> {
         let failed =
-            |error| SendError::new(Target::of(self), selector, Cause::Failed(error)).into();
+            |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
         self.perform_then::<_, E>(selector, arguments, |result| {
             result.to_outcome().map_err(failed)
         })?

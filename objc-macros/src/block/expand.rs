@@ -151,8 +151,13 @@ impl Declared<'_> {
     /// The entry and, for a class method, its witness.
     pub(super) fn entries(&self, core: &Core) -> impl Iterator<Item = Piece> + use<> {
         let (private, Self { code, place, .. }) = (core.private(), self);
+        let declared = if self.message.is_class_method() {
+            quote!(declared_for_class)
+        } else {
+            quote!(declared)
+        };
         let entry = self.message.entry(core, |receiver| {
-            quote!(#private::Entry::declared(&raw const *#receiver as _, &#place, #code))
+            quote!(#private::Entry::#declared(&raw const *#receiver as _, &#place, #code))
         });
         [entry].into_iter().chain(self.message.witness(core))
     }

@@ -261,7 +261,7 @@ impl Message {
     pub(crate) fn key(&self, core: &Core) -> TokenStream {
         let (private, selector, signature) =
             (core.private(), &self.selector, self.shape.signature(core));
-        quote!(#private::Key::new(#selector, #signature))
+        quote!(#private::TypedSel::new(#selector, #signature))
     }
 
     /// The `Declaration`, as an expression that needs an `unsafe` block. `code` is a `*const ()`.

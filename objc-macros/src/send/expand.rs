@@ -98,7 +98,7 @@ impl Send {
         let signature = shape.signature(core);
         let key = match &self.selector {
             Name::Written(selector) => {
-                quote!(const { &#private::Key::new(#selector, unsafe { #signature }) })
+                quote!(const { &#private::TypedSel::new(#selector, unsafe { #signature }) })
             }
             Name::Computed(_) => quote!(#chosen.key(unsafe { #signature })),
         };

@@ -1,6 +1,6 @@
 //! Cutting a program down to the behaviour that both runtimes have.
 
-use crate::model::{FIRST, Model};
+use crate::model::{FIRST, Model, ROOT};
 use crate::program::{Body, ClassRef, Side, Step};
 
 /// The model only says which steps to keep. It has no part in either trace.
@@ -12,6 +12,8 @@ pub fn shared(mut program: Vec<Step>) -> Vec<Step> {
             Step::Exchange(side, a, b) => {
                 [a, b].into_iter().all(|selector| model.owns(model.side(side, FIRST), selector))
             }
+            // GCC does not ask the root's instance resolver about a message to a class.
+            Step::SetResolver(side, _) if model.side(side, FIRST) == ROOT => false,
             // GCC checks no layouts.
             Step::SetClass(object, class) => model.has_layout(object, class, FIRST),
             _ => share(step),
@@ -60,7 +62,8 @@ fn share(step: &mut Step) -> bool {
 fn share_body(body: &mut Body) {
     body.step = body.step.take().and_then(|mut step| {
         let is_safe = matches!(overwritten(&step), None | Some(ClassRef::Own));
-        (is_safe && share(&mut step)).then_some(step)
+        let may_be_at_root = matches!(*step, Step::SetResolver(Side { meta: false, .. }, _));
+        (is_safe && !may_be_at_root && share(&mut step)).then_some(step)
     });
 }
 

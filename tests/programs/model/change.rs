@@ -178,7 +178,7 @@ impl Model {
             return Err("not found");
         }
         let thread = matches!(scope, Scope::Thread(_)).then_some(self.thread);
-        self.interceptions.push(Interception { site, selector, thread, body });
+        self.interceptions.push(Interception { site, selector, thread, has_ended: false, body });
         Ok(())
     }
 }

@@ -52,6 +52,9 @@ pub enum Object {
     Class(usize),
 }
 
+/// The instance side of `Object`.
+pub const ROOT: Side = Side { class: 0, meta: false };
+
 /// The receiver outside all bodies.
 pub const FIRST: Object = Object::Instance(0);
 
@@ -77,6 +80,8 @@ struct Interception {
     site: Site,
     selector: Selector,
     thread: Option<usize>,
+    /// Its thread has ended, though its guard is still there.
+    has_ended: bool,
     body: Body,
 }
 
@@ -145,6 +150,9 @@ impl Model {
                 self.threads += 1;
                 self.thread = self.threads;
                 steps.iter().for_each(|step| self.run(step));
+                for interception in &mut self.interceptions {
+                    interception.has_ended |= interception.thread == Some(self.thread);
+                }
                 self.thread = 0;
                 Ok(None)
             }

@@ -1,6 +1,6 @@
 //! Sending: interceptions, bodies, resolution and forwarding.
 
-use super::{Imp, Model, Next, Object, Outcome, Side, Site};
+use super::{Imp, Model, Next, Object, Outcome, ROOT, Side, Site};
 use crate::program::{Body, SELECTORS, Selector, mix};
 
 #[derive(Clone, Copy)]
@@ -54,13 +54,16 @@ impl Model {
         self.ancestry(side).find(|&side| {
             let site = (Site::Class(side), selector);
             self.owns(side, selector)
-                || self.interceptions.iter().any(|it| (it.site, it.selector) == site)
+                || self
+                    .interceptions
+                    .iter()
+                    .any(|it| !it.has_ended && (it.site, it.selector) == site)
         })
     }
 
     fn interceptions(&self, site: Site, selector: Selector) -> Vec<Body> {
         (self.interceptions.iter())
-            .filter(|it| it.site == site && it.selector == selector)
+            .filter(|it| !it.has_ended && it.site == site && it.selector == selector)
             .filter(|it| it.thread.is_none_or(|thread| thread == self.thread))
             .map(|it| it.body.clone())
             .collect()
@@ -119,17 +122,26 @@ impl Model {
         if !responds(self) {
             self.initialize(side.class);
         }
-        let found = (self.lineage(side.class).map(|class| Side { class, ..side }))
-            .find_map(|owner| Some((owner, self.resolvers.get(&owner)?.clone())));
-        if let Some((owner, resolver)) = found.filter(|_| !responds(self)) {
-            let (id, name) = (resolver.body.id, &self.classes[side.class].name);
-            self.trace.push(format!("resolve {id} {name} {}", SELECTORS[selector]));
-            if resolver.selectors.contains(&selector) {
-                let side = if resolver.to_owner { owner } else { side };
-                self.add(side, selector, resolver.body).unwrap();
-            }
+        if !responds(self) {
+            self.ask_resolver(side, selector);
+        }
+        // A class also answers with the instance methods of the root.
+        if side.meta && !responds(self) {
+            self.ask_resolver(ROOT, selector);
         }
         responds(self)
+    }
+
+    fn ask_resolver(&mut self, side: Side, selector: Selector) {
+        let found = (self.lineage(side.class).map(|class| Side { class, ..side }))
+            .find_map(|owner| Some((owner, self.resolvers.get(&owner)?.clone())));
+        let Some((owner, resolver)) = found else { return };
+        let (id, name) = (resolver.body.id, &self.classes[side.class].name);
+        self.trace.push(format!("resolve {id} {name} {}", SELECTORS[selector]));
+        if resolver.selectors.contains(&selector) {
+            let side = if resolver.to_owner { owner } else { side };
+            self.add(side, selector, resolver.body).unwrap();
+        }
     }
 
     fn forward(&mut self, message: Message) -> Outcome<u32> {

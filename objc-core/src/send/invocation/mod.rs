@@ -6,18 +6,15 @@ mod target;
 use std::fmt;
 use std::marker::PhantomData;
 
-use smallvec::SmallVec;
-
 pub use self::error::ArgumentError;
 use self::error::{unreadable, wrong_type};
 pub use self::target::InvocationTarget;
 use super::argument::{Argument, ArgumentList};
+use super::destination::Destination;
 use super::error::{Cause, SendError};
-use super::fast::Target;
 use super::request::Request;
 use crate::object::header::Object;
 use crate::types::selector::Sel;
-use crate::types::signature::Key;
 use crate::types::ty::Type;
 
 /// A message that can be read, changed and sent: a target, a selector, arguments and a result.
@@ -45,8 +42,6 @@ pub struct Invocation<'a> {
     pub(super) result: Argument<'a>,
     pub(super) error: Option<SendError>,
     wanted: Option<&'static Type>,
-    /// The sender's key or a learnt one, until the selector or the arguments' types change.
-    key: Option<&'static Key>,
     /// Invariant, so that a handler cannot swap this for one that outlives its arguments.
     borrows: PhantomData<fn(&'a ()) -> &'a ()>,
 }
@@ -56,19 +51,18 @@ impl<'a> Invocation<'a> {
     #[doc(alias = "invocationWithMethodSignature")]
     #[inline]
     pub fn new(selector: Sel) -> Self {
-        Self::with(InvocationTarget::Nil, selector, Argument::vacant(Type::of::<()>()), None, None)
+        Self::with(InvocationTarget::Nil, selector, Argument::vacant(Type::of::<()>()), None)
     }
 
-    /// `room` is vacant. With a `key`, the caller adds arguments of its types.
+    /// `room` is vacant.
     #[inline]
     pub(super) fn forwarded(
         receiver: &'a Object,
         selector: Sel,
         room: Argument<'a>,
         wanted: Option<&'static Type>,
-        key: Option<&'static Key>,
     ) -> Self {
-        Self::with(InvocationTarget::Borrowed(receiver), selector, room, wanted, key)
+        Self::with(InvocationTarget::Borrowed(receiver), selector, room, wanted)
     }
 
     #[inline]
@@ -77,17 +71,9 @@ impl<'a> Invocation<'a> {
         selector: Sel,
         result: Argument<'a>,
         wanted: Option<&'static Type>,
-        key: Option<&'static Key>,
     ) -> Self {
         let arguments = ArgumentList::new();
-        Self { target, selector, arguments, result, error: None, wanted, key, borrows: PhantomData }
-    }
-
-    /// The arguments, for a change that may alter their types.
-    #[inline]
-    fn edit(&mut self) -> &mut SmallVec<Argument<'a>, 8> {
-        self.key = None;
-        &mut self.arguments.0
+        Self { target, selector, arguments, result, error: None, wanted, borrows: PhantomData }
     }
 
     /// The target. For a forwarded message it starts as the receiver.
@@ -110,7 +96,7 @@ impl<'a> Invocation<'a> {
     /// Sets the selector. The arguments are checked against its method when it is invoked.
     #[doc(alias = "setSelector")]
     pub fn set_selector(&mut self, selector: Sel) {
-        (self.selector, self.key) = (selector, None);
+        self.selector = selector;
     }
 
     /// The arguments.
@@ -164,9 +150,6 @@ impl<'a> Invocation<'a> {
         value: T,
     ) -> Result<(), ArgumentError> {
         let index = self.check_index(index)?;
-        if !self.arguments.0[index].ty().is::<T>() {
-            self.key = None;
-        }
         self.arguments.0[index].set(value);
         Ok(())
     }
@@ -184,14 +167,14 @@ impl<'a> Invocation<'a> {
     #[inline]
     pub fn replace(&mut self, index: usize, argument: Argument<'a>) -> Result<(), ArgumentError> {
         let index = self.check_index(index)?;
-        self.edit()[index] = argument;
+        self.arguments.0[index] = argument;
         Ok(())
     }
 
     /// As [`push_argument`](Self::push_argument), for an argument that may borrow.
     #[inline]
     pub fn push(&mut self, argument: Argument<'a>) {
-        self.edit().push(argument);
+        self.arguments.0.push(argument);
     }
 
     /// Takes the argument at `index` out of the list.
@@ -200,7 +183,7 @@ impl<'a> Invocation<'a> {
     /// If there is no such argument.
     pub fn remove(&mut self, index: usize) -> Result<Argument<'a>, ArgumentError> {
         let index = self.check_index(index)?;
-        Ok(self.edit().remove(index))
+        Ok(self.arguments.0.remove(index))
     }
 
     #[inline]
@@ -287,28 +270,11 @@ impl<'a> Invocation<'a> {
     /// Sends the message to `target`, and leaves its result or error for the original sender.
     pub fn forward_to(&mut self, target: &Object) {
         self.error = None;
-        self.result.clear();
-        let mut request = Request::new(self.selector, &mut self.arguments.0, &mut self.result);
-        (request.wanted, request.key) = (self.wanted, self.key);
-        match request.dispatch_owned(Target::of(target)) {
-            Err(error) => self.fail(error),
-            Ok(()) if self.key.is_none() => self.learn_key(target),
-            Ok(()) => {}
+        let request =
+            Request::new(self.selector, &mut self.arguments.0, &mut self.result, self.wanted);
+        if let Err(error) = request.send(Destination::of(target)) {
+            self.fail(error);
         }
-    }
-
-    /// Takes on the key of the method that has just run, if the types are exactly its own, so that
-    /// invoking again needs no checks.
-    fn learn_key(&mut self, target: &Object) {
-        let result = self.result.ty();
-        self.key = target.isa().responder(self.selector).value.filter(|key| {
-            let (signature, types) = (key.signature, self.arguments.0.iter().map(Argument::ty));
-            // With a key, another target's result could arrive upcast.
-            !signature.is_linked()
-                && signature.result() == result
-                && result.handle().is_none()
-                && types.eq(signature.parameters().iter().copied())
-        });
     }
 
     fn fail(&mut self, error: SendError) {
@@ -318,8 +284,9 @@ impl<'a> Invocation<'a> {
 
     /// What the roots do with an invocation.
     pub(crate) fn reject(&mut self, receiver: &Object) {
-        Target::of(receiver).does_not_recognize(self.selector);
-        self.fail(SendError::new(Target::of(receiver), self.selector, Cause::Unrecognized));
+        Destination::of(receiver).does_not_recognize(self.selector);
+        let here = Destination::of(receiver);
+        self.fail(SendError::unrecognized(here, self.selector, Cause::Unrecognized));
     }
 }
 

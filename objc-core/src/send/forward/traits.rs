@@ -1,13 +1,13 @@
 //! [`Resolve`] and [`Forward`]: the hooks of the miss path, as traits.
 
-use super::fast::Target;
-use super::invocation::Invocation;
 use crate::class::Class;
 use crate::class::roots::Proxy;
 use crate::objc_methods;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::Subclass;
+use crate::send::destination::Destination;
+use crate::send::invocation::Invocation;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
 
@@ -40,13 +40,13 @@ pub trait Resolve: Subclass {
     /// Instances of `class` have no method for `selector`. Says whether one was added.
     #[doc(alias = "resolveInstanceMethod")]
     fn resolve_instance_method(class: Class, selector: Sel) -> bool {
-        Target::class_super::<Self>(class).resolve_instance_method(selector).unwrap_or(false)
+        Destination::class_super::<Self>(class).resolve_instance_method(selector).unwrap_or(false)
     }
 
     /// `class` has no class method for `selector`. Add it to [`class.metaclass()`](Class::metaclass).
     #[doc(alias = "resolveClassMethod")]
     fn resolve_class_method(class: Class, selector: Sel) -> bool {
-        Target::class_super::<Self>(class).resolve_class_method(selector).unwrap_or(false)
+        Destination::class_super::<Self>(class).resolve_class_method(selector).unwrap_or(false)
     }
 }
 
@@ -78,34 +78,34 @@ pub trait Forward: Subclass {
     /// Another object to send the message to. `None`, or `self`, moves on to the next hook.
     #[doc(alias = "forwardingTargetForSelector")]
     fn forwarding_target(&self, selector: Sel) -> Option<Id<Object>> {
-        Target::instance_super(self).forwarding_target(selector)
+        Destination::instance_super(self).forwarding_target(selector)
     }
 
     /// Handles the message. The sender gets the result or error that `invocation` holds at the end.
     #[doc(alias = "forwardInvocation")]
     fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
-        Target::instance_super(self).forward_invocation(invocation);
+        Destination::instance_super(self).forward_invocation(invocation);
     }
 
     /// Learns that nothing handled the message. The send then fails.
     #[doc(alias = "doesNotRecognizeSelector")]
     fn does_not_recognize(&self, selector: Sel) {
-        Target::instance_super(self).does_not_recognize(selector);
+        Destination::instance_super(self).does_not_recognize(selector);
     }
 
     /// [`forwarding_target`](Self::forwarding_target) for a message to `class`.
     fn class_forwarding_target(class: Class, selector: Sel) -> Option<Id<Object>> {
-        Target::class_super::<Self>(class).forwarding_target(selector)
+        Destination::class_super::<Self>(class).forwarding_target(selector)
     }
 
     /// [`forward_invocation`](Self::forward_invocation) for a message to `class`.
     fn class_forward_invocation(class: Class, invocation: &mut Invocation<'_>) {
-        Target::class_super::<Self>(class).forward_invocation(invocation);
+        Destination::class_super::<Self>(class).forward_invocation(invocation);
     }
 
     /// [`does_not_recognize`](Self::does_not_recognize) for a message to `class`.
     fn class_does_not_recognize(class: Class, selector: Sel) {
-        Target::class_super::<Self>(class).does_not_recognize(selector);
+        Destination::class_super::<Self>(class).does_not_recognize(selector);
     }
 }
 

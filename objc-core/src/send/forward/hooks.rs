@@ -1,21 +1,21 @@
-//! The messages behind [`Resolve`] and [`Forward`]: their keys, how the runtime sends them, and how
-//! an `impl` declares them.
+//! The hooks behind [`Resolve`] and [`Forward`]: their typed selectors, how the runtime sends them,
+//! and how an `impl` declares them.
 //!
-//! A stage whose own method has been removed is skipped, since asking about that miss would never
-//! end.
+//! A hook whose own method has been removed is skipped, since asking about that miss would never end.
 #![allow(unsafe_code)]
 
-use super::fast::Target;
-use super::hooks::{Forward, Resolve, resolves_nothing};
-use super::invocation::Invocation;
+use super::traits::{Forward, Resolve, resolves_nothing};
 use crate::class::Class;
+use crate::class::cache::Found;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::id::Id;
+use crate::send::destination::Destination;
+use crate::send::invocation::Invocation;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
-use crate::types::signature::{Key, Signature, signature};
+use crate::types::signature::{Signature, TypedSel, signature};
 use crate::types::source::{About, Visibility};
 use crate::types::ty::{Owned, Written};
 
@@ -26,66 +26,73 @@ const HANDLER: &Signature = {
     unsafe { signature::<((), Parameter), Owned<()>>() }
 };
 
-static RESOLVE_INSTANCE_METHOD: Key = Key::new("resolve_instance_method:", RESOLVER);
-static RESOLVE_CLASS_METHOD: Key = Key::new("resolve_class_method:", RESOLVER);
-static FORWARDING_TARGET: Key =
-    Key::new("forwarding_target:", Signature::owned::<(Sel,), Option<Id<Object>>>());
-static FORWARD_INVOCATION: Key = Key::new("forward_invocation:", HANDLER);
-static DOES_NOT_RECOGNIZE: Key = Key::new("does_not_recognize:", Signature::owned::<(Sel,), ()>());
+static RESOLVE_INSTANCE_METHOD: TypedSel = TypedSel::new("resolve_instance_method:", RESOLVER);
+static RESOLVE_CLASS_METHOD: TypedSel = TypedSel::new("resolve_class_method:", RESOLVER);
+static FORWARDING_TARGET: TypedSel =
+    TypedSel::new("forwarding_target:", Signature::owned::<(Sel,), Option<Id<Object>>>());
+static FORWARD_INVOCATION: TypedSel = TypedSel::new("forward_invocation:", HANDLER);
+static DOES_NOT_RECOGNIZE: TypedSel =
+    TypedSel::new("does_not_recognize:", Signature::owned::<(Sel,), ()>());
 
 impl Class {
-    /// Whether the resolver for this class's instances is known to be a root's own.
+    /// False if the resolvers for this class's instances are known to be a root's own.
     #[inline]
-    pub(super) fn has_no_resolver(self) -> bool {
-        let key =
-            if self.is_metaclass() { &RESOLVE_CLASS_METHOD } else { &RESOLVE_INSTANCE_METHOD };
-        Object::isa(&self.instance_side()).codes.get(key.address()).is_some_and(resolves_nothing)
+    pub(super) fn may_have_resolver(self) -> bool {
+        let may_resolve = |class: Self, hook: &'static TypedSel| {
+            !Object::isa(&class).codes.get(hook.address()).is_some_and(resolves_nothing)
+        };
+        if self.is_metaclass() {
+            may_resolve(self.instance_side(), &RESOLVE_CLASS_METHOD)
+                || may_resolve(self.root(), &RESOLVE_INSTANCE_METHOD)
+        } else {
+            may_resolve(self, &RESOLVE_INSTANCE_METHOD)
+        }
     }
 }
 
-impl Target<'_> {
+impl Destination<'_> {
     #[inline]
     pub(super) fn resolve_instance_method(self, selector: Sel) -> Option<bool> {
-        // SAFETY: these are the key's types.
+        // SAFETY: these are the hook's types.
         unsafe { self.ask(&RESOLVE_INSTANCE_METHOD, (selector,)) }
     }
 
     #[inline]
     pub(super) fn resolve_class_method(self, selector: Sel) -> Option<bool> {
-        // SAFETY: these are the key's types.
+        // SAFETY: these are the hook's types.
         unsafe { self.ask(&RESOLVE_CLASS_METHOD, (selector,)) }
     }
 
     #[inline]
     pub(super) fn forwarding_target(self, selector: Sel) -> Option<Id<Object>> {
-        // SAFETY: these are the key's types.
+        // SAFETY: these are the hook's types.
         unsafe { self.ask::<_, Option<Id<Object>>>(&FORWARDING_TARGET, (selector,))? }
     }
 
     /// With no handler, nothing recognizes the message.
     #[inline]
-    pub(super) fn forward_invocation(self, invocation: &mut Invocation<'_>) {
-        // SAFETY: these are the key's types.
+    pub(in crate::send) fn forward_invocation(self, invocation: &mut Invocation<'_>) {
+        // SAFETY: these are the hook's types.
         if unsafe { self.ask::<_, ()>(&FORWARD_INVOCATION, (&mut *invocation,)) }.is_none() {
-            invocation.reject(self.receiver);
+            invocation.reject(self.receiver());
         }
     }
 
-    pub(super) fn does_not_recognize(self, selector: Sel) {
-        // SAFETY: these are the key's types.
+    pub(in crate::send) fn does_not_recognize(self, selector: Sel) {
+        // SAFETY: these are the hook's types.
         unsafe { self.ask::<_, ()>(&DOES_NOT_RECOGNIZE, (selector,)) };
     }
 
-    /// Sends the message of one stage, if there is a method for it.
+    /// Sends one hook, if there is a method for it.
     ///
     /// # Safety
     /// `A` and `R` are the types of the key's signature.
     #[inline]
-    unsafe fn ask<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
-        // SAFETY: as the caller promised, and cached code takes the key's signature.
+    unsafe fn ask<A: Arguments, R>(self, key: &'static TypedSel, arguments: A) -> Option<R> {
+        // SAFETY: `A` and `R` are the hook's types, and cached code takes those.
         unsafe {
-            match self.isa.codes.get(key.address()) {
-                Some(code) => Some(arguments.call(code, whole(self.receiver).cast())),
+            match self.table().codes.get(key.address()) {
+                Some(code) => Some(arguments.call(code, whole(self.receiver()).cast())),
                 None => self.ask_uncached(key, arguments),
             }
         }
@@ -94,12 +101,19 @@ impl Target<'_> {
     /// # Safety
     /// As for [`ask`](Self::ask).
     #[inline(never)]
-    unsafe fn ask_uncached<A: Arguments, R>(self, key: &'static Key, arguments: A) -> Option<R> {
-        let callee = self.callee(key, || Sel::intern(key.name)).ok()??;
-        // SAFETY: as the caller promised, and the callee was found for this target and key.
-        unsafe {
-            Frame::scope(arguments, |frame| callee.call(self.receiver, key, None, frame)).ok()
-        }
+    unsafe fn ask_uncached<A: Arguments, R>(
+        self,
+        key: &'static TypedSel,
+        arguments: A,
+    ) -> Option<R> {
+        let selector = self.selector_of(key);
+        let Ok(Found::Callee(callee)) = self.look_up(key, selector) else { return None };
+        // SAFETY: the callee was found here for the hook's types, which the frame has.
+        let call = |frame: Frame<'_>| unsafe {
+            callee.call(self.receiver(), selector, selector, key.signature, frame)
+        };
+        // SAFETY: a callee leaves a result in the frame if it succeeds.
+        unsafe { Frame::scope(arguments, call) }.ok()
     }
 }
 
@@ -112,7 +126,7 @@ macro_rules! hook {
             doc: "From the class's `impl Resolve` or `impl Forward`.",
             source: $class::DESCRIPTOR.parts.about.source,
         };
-        let (key, code) = (Key::new($key.name, $key.signature), $class::$name as *const ());
+        let (key, code) = (TypedSel::new($key.name, $key.signature), $class::$name as *const ());
         // SAFETY: the trait gives the method the key's signature, and a receiver that matches the
         // flags. `#[objc_class]` registers it for the implementing class.
         unsafe { Declaration::new(key, code, about, &[$parameter], $flags) }

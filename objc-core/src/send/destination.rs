@@ -1,0 +1,95 @@
+//! [`Destination`]: where a message goes.
+#![allow(unsafe_code)]
+
+use std::ptr;
+
+use crate::class::Class;
+use crate::class::dispatch_table::{DETACHED, DispatchTable};
+use crate::object::header::Object;
+use crate::object::traits::{ObjcClass, ObjectType, Subclass};
+
+/// A receiver, and the table in which to look for its method: its own, or a superclass's.
+///
+/// Invariant: the receiver is an instance of the table's class, or the table is `DETACHED`. So
+/// whatever is found in the table can be called with the receiver.
+#[derive(Clone, Copy)]
+pub struct Destination<'a> {
+    receiver: &'a Object,
+    table: &'static DispatchTable,
+}
+
+impl<'a> Destination<'a> {
+    /// For an ordinary send.
+    #[inline(always)]
+    pub(crate) fn of(receiver: &'a Object) -> Self {
+        Self { receiver, table: receiver.isa() }
+    }
+
+    /// # Safety
+    /// `receiver` is an instance of the class of `table`, or `table` is `DETACHED`.
+    #[inline(always)]
+    pub(super) unsafe fn starting_at(receiver: &'a Object, table: &'static DispatchTable) -> Self {
+        Self { receiver, table }
+    }
+
+    /// For a send to `super` in an instance method of `T`.
+    #[inline(always)]
+    pub(super) fn instance_super<T: Subclass>(receiver: &'a T) -> Self {
+        let receiver = receiver.as_object();
+        let table = if receiver.is_allocated() { T::Super::DESCRIPTOR.isa.get() } else { DETACHED };
+        Self { receiver, table }
+    }
+
+    /// For a send to `super` in a class method of `T`.
+    ///
+    /// # Panics
+    /// If `class` does not inherit from the superclass of `T`.
+    #[inline]
+    #[track_caller]
+    pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
+        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
+        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
+            Some(start) => Self { receiver: class.into(), table: start.isa() },
+            None => unrelated(class, T::DESCRIPTOR.parts.about.name),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn receiver(self) -> &'a Object {
+        self.receiver
+    }
+
+    #[inline(always)]
+    pub(super) fn table(self) -> &'static DispatchTable {
+        self.table
+    }
+
+    /// Whether the look-up starts above the receiver's class.
+    pub(super) fn is_super(self) -> bool {
+        self.table.class() != self.receiver.isa().class()
+    }
+
+    /// Initializes the receiver's class if need be, which may give the receiver another table.
+    #[inline]
+    pub(super) fn initialized(self) -> Self {
+        match self.table.class() {
+            Some(class) if !class.is_initialized() => self.after_initializing(class),
+            _ => self,
+        }
+    }
+
+    #[cold]
+    fn after_initializing(self, class: Class) -> Self {
+        let is_own_table = ptr::eq(self.table, self.receiver.isa());
+        // A failure is reported by the look-up that follows.
+        if class.initialize().is_ok() && is_own_table { Self::of(self.receiver) } else { self }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn unrelated(class: Class, own: &str) -> ! {
+    panic!(
+        "`super` in a method of `{own}` was given the unrelated class `{class}`; pass the method's own receiver"
+    )
+}
