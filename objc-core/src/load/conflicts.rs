@@ -230,7 +230,7 @@ impl View<'_> {
                     });
                     let Some(old) = shapes.get(&shape(new)) else { continue };
                     let overrides =
-                        || class.ancestry().skip(1).any(|it| self.slot(it, selector).is_some());
+                        || class.ancestry().skip(1).any(|it| self.entry(it, selector).is_some());
                     if old.selector_name() != new.selector_name() && !overrides() {
                         problems.push(format!(
                             "{}: {} has the name and argument count of {} ({}), but other labels; to \
@@ -256,7 +256,7 @@ impl View<'_> {
                 for wanted in protocol.methods() {
                     let side = if wanted.is_class_method() { class.metaclass() } else { class };
                     let selector = Sel::intern(wanted.selector_name());
-                    let found = side.ancestry().find_map(|owner| self.slot(owner, selector));
+                    let found = side.ancestry().find_map(|owner| self.entry(owner, selector));
                     if found.map_or(!wanted.is_optional(), |it| {
                         it.typed.signature != wanted.signature()
                     }) {
