@@ -117,7 +117,7 @@ pub use crate::load::startup::load;
 pub use crate::object::attachment::AttachmentKey;
 pub use crate::object::header::Object;
 pub use crate::object::id::Id;
-pub use crate::object::ivar::Ivar;
+pub use crate::object::ivar::{Ivar, IvarGuard};
 pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
 pub use crate::object::weak::Weak;
 pub use crate::send::argument::Argument;

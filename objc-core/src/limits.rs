@@ -16,5 +16,5 @@ pub const MAX_INTERCEPTIONS: usize = 1024;
 /// The most keys in a key path.
 pub const MAX_KEY_PATH: usize = 256;
 
-/// The most strong handles to one object. One more panics.
-pub const MAX_HANDLES: u32 = crate::sync::counts::MAX_STRONG;
+/// The most strong handles to one object, and the most weak ones. One more panics.
+pub const MAX_HANDLES: u32 = crate::sync::counts::MAX_HANDLES;

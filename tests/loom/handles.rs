@@ -46,7 +46,7 @@ fn race(object: Arc<Object>, other: fn(&Object)) {
 fn an_upgrade_against_the_last_release_gets_a_live_object_or_none() {
     check(|| {
         let object = Object::new();
-        object.counts.set_side(1).unwrap();
+        object.counts.retain_weak();
         race(object, Object::upgrade_and_use);
     });
 }
@@ -66,9 +66,31 @@ fn a_release_does_not_overlook_a_weak_handle_that_has_just_been_made() {
         let object = Object::new();
         object.counts.retain();
         race(object, |object| {
-            object.counts.set_side(1).unwrap();
+            object.counts.retain_weak();
             object.use_and_release();
             object.upgrade_and_use();
         });
+    });
+}
+
+#[test]
+fn the_memory_is_freed_once_and_after_every_use() {
+    check(|| {
+        let object = Object::new();
+        object.counts.retain_weak();
+        let free = |object: &Object| object.deallocations.set(object.deallocations.get() + 1);
+        let shared = Arc::clone(&object);
+        let other = spawn(move || {
+            assert_eq!(shared.deallocations.get(), 0);
+            if shared.counts.release_weak() {
+                free(&shared);
+            }
+        });
+        assert!(object.counts.release());
+        if object.counts.release_value() {
+            free(&object);
+        }
+        other.join().unwrap();
+        assert_eq!(object.deallocations.get(), 1);
     });
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::sync::init_once::{InitOnce, InitState};
-use crate::threads::{Plain, check, spawn};
+use crate::threads::{Plain, check_bounded, spawn};
 
 struct Class {
     once: InitOnce<&'static str>,
@@ -41,7 +41,7 @@ fn on_two_threads<T: 'static>(body: fn(&[Class; 2], usize) -> T) -> [T; 2] {
 
 #[test]
 fn two_first_sends_initialize_once_and_both_wait_for_it() {
-    check(|| {
+    check_bounded(|| {
         let outcomes = on_two_threads(|[class, _], _| class.send(|| Ok(())));
         assert_eq!(outcomes, [Ok(InitState::Done); 2]);
     });
@@ -49,7 +49,7 @@ fn two_first_sends_initialize_once_and_both_wait_for_it() {
 
 #[test]
 fn two_first_sends_both_learn_of_a_failure() {
-    check(|| {
+    check_bounded(|| {
         let outcomes = on_two_threads(|[class, _], _| class.send(|| Err("panicked")));
         assert_eq!(outcomes, [Err("panicked"); 2]);
     });
@@ -57,7 +57,7 @@ fn two_first_sends_both_learn_of_a_failure() {
 
 #[test]
 fn initializers_that_message_each_other_both_finish() {
-    check(|| {
+    check_bounded(|| {
         let outcomes = on_two_threads(|classes, thread| {
             let (own, other) = (&classes[thread], &classes[1 - thread]);
             own.send(|| other.send(|| own.send(|| unreachable!()).map(drop)).map(drop))

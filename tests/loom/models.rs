@@ -11,19 +11,17 @@ mod primitives;
 mod barrier {
     use loom::sync::atomic::{Ordering::SeqCst, fence};
 
-    pub fn prepare() {}
-
     pub fn light() {
         fence(SeqCst);
     }
 
-    pub fn heavy() -> bool {
+    pub fn heavy() {
         fence(SeqCst);
-        true
     }
 }
 
 #[allow(dead_code, clippy::manual_map, reason = "the models use only what can race")]
+#[allow(clippy::modulo_one, reason = "the models make every size as small as it can be")]
 #[path = "../../objc-core/src/sync"]
 mod sync {
     use crate::{barrier, primitives};
@@ -32,6 +30,7 @@ mod sync {
     pub mod counts;
     pub mod hazard;
     pub mod init_once;
+    mod slots;
     pub mod table;
 }
 

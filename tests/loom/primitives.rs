@@ -8,13 +8,37 @@ use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 use std::sync::atomic::{self, Ordering, Ordering::Relaxed};
+use std::time::Duration;
 
-pub use crate::threads::thread_token;
+pub use loom::sync::atomic::fence;
 
-pub const PATIENCE: u32 = 1;
+pub const FENCED_READS: u32 = 1;
+pub const SLOTS: usize = 1;
+pub const GROUPS: usize = 2;
+pub const ATTEMPTS: u32 = 1;
 
 pub fn pause(_attempt: u32) {
     loom::thread::yield_now();
+}
+
+/// Time stands still, and a nap ends once another thread has run.
+#[derive(Clone)]
+pub struct Sleeper;
+
+impl Sleeper {
+    pub fn new() -> Self {
+        Self
+    }
+
+    pub fn nap(&self, _earlier_naps: u32) {
+        loom::thread::yield_now();
+    }
+
+    pub fn wake(&self) {}
+
+    pub fn waited(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 /// A new ticket. Other memory is unlikely to look like one, so a read out of bounds is noticed.
@@ -116,7 +140,12 @@ impl<T: Bits> Atomic<T> {
         T::from_bits(word.wrapping_add(self.first.to_bits()))
     }
 
+    /// Loom takes `SeqCst` accesses for weaker ones, but follows fences. The building blocks use
+    /// them only to keep a load after an earlier write, which a fence before the load does too.
     pub fn load(&self, order: Ordering) -> T {
+        if order == Ordering::SeqCst {
+            fence(order);
+        }
         self.decode(self.word().load(order))
     }
 

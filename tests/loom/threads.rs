@@ -3,21 +3,32 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::convert::Infallible;
 use std::ptr;
 use std::rc::Rc;
+use std::thread::AccessError;
 
 use loom::cell::UnsafeCell;
 use loom::thread::JoinHandle;
 
 /// Checks `model` under every schedule.
 pub fn check(model: impl Fn() + Send + Sync + 'static) {
+    check_within(None, model);
+}
+
+/// Checks `model` under every schedule that interrupts a running thread at most three times. This is
+/// for threads that wait in loops, whose schedules have no end.
+pub fn check_bounded(model: impl Fn() + Send + Sync + 'static) {
+    check_within(Some(3), model);
+}
+
+fn check_within(preemptions: Option<usize>, model: impl Fn() + Send + Sync + 'static) {
     // The building blocks have statics, so models take turns.
     static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = TURN.lock().expect("no earlier model has failed");
 
     let mut builder = loom::model::Builder::new();
     builder.max_branches = 10_000;
+    builder.preemption_bound = preemptions;
     builder.check(move || {
         crate::primitives::reset();
         with_locals(&model);
@@ -70,7 +81,7 @@ impl<T: 'static> Local<T> {
         value.downcast().expect("a key has one type")
     }
 
-    pub fn try_with<R>(&'static self, visit: impl FnOnce(&T) -> R) -> Result<R, Infallible> {
+    pub fn try_with<R>(&'static self, visit: impl FnOnce(&T) -> R) -> Result<R, AccessError> {
         Ok(visit(&self.value()))
     }
 }

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use allocation_counter::measure;
+use objc_core::AttachmentKey;
 use objc_core::prelude::*;
 
 use crate::family::{Base, Sub, untyped};
@@ -68,4 +69,25 @@ fn an_object_is_one_allocation_and_its_last_release_frees_it() {
     Class::of::<Meter>();
     let heap = measure(|| drop(black_box(Id::new(Meter::default()))));
     assert_eq!((heap.count_total, heap.count_current), (1, 0));
+}
+
+#[test]
+fn weak_handles_allocate_nothing_and_the_last_one_frees_the_object() {
+    Class::of::<Meter>();
+    let heap = measure(|| {
+        let meter = Id::new(Meter::default());
+        let weak = Id::downgrade(&meter);
+        drop(meter);
+        assert!(weak.clone().upgrade().is_none());
+    });
+    assert_eq!((heap.count_total, heap.count_current), (1, 0));
+}
+
+#[test]
+fn an_attachment_is_one_allocation_of_two_words_and_its_value() {
+    static KEY: AttachmentKey<usize> = AttachmentKey::new();
+    let meter = Id::new(Meter::default());
+    let attached = measure(|| assert_eq!(*meter.attach(&KEY, || 7), 7));
+    assert_eq!((attached.count_total, attached.bytes_total), (1, 3 * size_of::<usize>() as u64));
+    assert_eq!(measure(|| drop(meter)).count_current, -2);
 }

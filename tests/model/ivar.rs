@@ -1,8 +1,11 @@
 use std::fmt::Debug;
 use std::sync::Barrier;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
+use std::time::Duration;
 
-use objc_core::Ivar;
+use objc_core::prelude::*;
 
 use crate::support::{DropCounter, assert_mentions, linger, panic_of, watchdog};
 
@@ -11,6 +14,7 @@ fn assert_holds<T: Clone + Debug + Default + PartialEq + 'static>(first: T, seco
     assert_eq!(ivar.get(), first);
     ivar.set(second.clone());
     assert_eq!(ivar.with(T::clone), second);
+    assert_eq!(*ivar.read(), second);
     assert_eq!(ivar.replace(first.clone()), second);
     ivar.update(|value| *value = second.clone());
     assert_eq!(format!("{:?}", ivar.clone()), format!("{second:?}"));
@@ -109,6 +113,7 @@ fn touching_it_inside_update_panics_at_the_caller() {
                 (line!(), panic_of(|| ivar.replace(T::default()))),
                 (line!(), panic_of(|| ivar.take())),
                 (line!(), panic_of(|| ivar.with(|_| ()))),
+                (line!(), panic_of(|| drop(ivar.read()))),
                 (line!(), panic_of(|| ivar.update(|_| ()))),
                 (line!(), panic_of(|| ivar.clone())),
             ]
@@ -170,6 +175,27 @@ fn updates_from_many_threads_are_neither_lost_nor_torn() {
 }
 
 #[test]
+fn a_thread_that_mostly_reads_never_sees_half_an_update() {
+    let pair = Ivar::new(vec![0u32; 2]);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while pair.with(|pair| {
+                assert_eq!(pair[0], pair[1]);
+                pair[0] < 50
+            }) {}
+        });
+        for _ in 0..50 {
+            pair.update(|pair| {
+                pair[0] += 1;
+                thread::yield_now();
+                pair[1] += 1;
+            });
+            thread::sleep(Duration::from_millis(2));
+        }
+    });
+}
+
+#[test]
 fn another_thread_waits_for_an_update_instead_of_panicking() {
     let (ivar, inside) = (Ivar::new(String::new()), Barrier::new(2));
     thread::scope(|scope| {
@@ -211,9 +237,190 @@ fn a_cycle_of_locks_panics_on_one_thread_and_lets_the_others_finish() {
 }
 
 #[test]
-fn a_value_that_is_only_send_may_be_shared() {
-    let ivar = Ivar::new(std::cell::Cell::new(0));
-    let work = || (0..5000).for_each(|_| ivar.with(|cell| cell.set(cell.get() + 1)));
-    thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(work))));
-    assert_eq!(ivar.into_inner().get(), 20_000);
+fn wide_primitives_take_no_lock_whatever_the_size_of_a_pointer() {
+    assert!(Ivar::<u64>::is_lock_free() && Ivar::<i64>::is_lock_free());
+    assert!(Ivar::<f64>::is_lock_free() && !Ivar::<u128>::is_lock_free());
+    assert_eq!((size_of::<Ivar<u64>>(), align_of::<Ivar<u64>>()), (16, 8));
+}
+
+#[test]
+fn guards_are_dropped_in_any_order_and_in_any_number() {
+    for count in [2, 1000] {
+        let ivars = vec![Ivar::new(vec![1]); count];
+        let mut guards: Vec<_> = ivars.iter().map(|ivar| Some(ivar.read())).collect();
+        guards.iter_mut().step_by(2).for_each(|guard| *guard = None);
+        for (ivar, guard) in ivars.iter().zip(&guards) {
+            match guard {
+                Some(guard) => {
+                    assert_eq!(**guard, ivar.get());
+                    assert_mentions(panic_of(|| ivar.take()).message, &["guard from `read`"]);
+                }
+                None => assert_eq!(ivar.take(), [1]),
+            }
+        }
+        drop(guards);
+        ivars.iter().for_each(|ivar| ivar.set(Vec::new()));
+    }
+}
+
+#[test]
+fn a_change_waits_for_a_guard_however_many_are_open() {
+    for others in [0, 100] {
+        let (ivar, other) = (Ivar::new(vec![1]), Ivar::new(vec![0]));
+        let _others: Vec<_> = (0..others).map(|_| other.read()).collect();
+        let guard = ivar.read();
+        thread::scope(|scope| {
+            scope.spawn(|| ivar.set(vec![2]));
+            linger();
+            assert_eq!(*guard, [1]);
+            drop(guard);
+        });
+        assert_eq!(ivar.get(), [2]);
+    }
+}
+
+#[test]
+fn a_leaked_guard_does_not_lock_the_next_ivar_in_its_place() {
+    let mut ivar = Ivar::new(vec![1]);
+    std::mem::forget(ivar.read());
+    ivar = Ivar::new(vec![2]);
+    assert_eq!(ivar.get(), [2]);
+    assert_eq!(ivar.take(), [2]);
+}
+
+#[test]
+fn a_hundred_threads_read_at_once_and_a_change_waits_for_them_all() {
+    watchdog(|| {
+        let (ivar, all_inside) = (Ivar::new(vec![1]), Barrier::new(101));
+        let read = |value: &Vec<u8>| {
+            all_inside.wait();
+            linger();
+            assert_eq!(*value, [1]);
+        };
+        thread::scope(|scope| {
+            (0..100).for_each(|_| drop(scope.spawn(|| ivar.with(read))));
+            all_inside.wait();
+            ivar.set(vec![2]);
+        });
+    });
+}
+
+#[test]
+fn reads_in_either_order_finish_while_writers_wait_for_both() {
+    watchdog(|| {
+        let (ivars, both_inside) = (&vec![Ivar::new(vec![1]); 2], &Barrier::new(2));
+        thread::scope(|scope| {
+            for (first, second) in [(&ivars[0], &ivars[1]), (&ivars[1], &ivars[0])] {
+                scope.spawn(move || {
+                    let outer = first.read();
+                    both_inside.wait();
+                    scope.spawn(|| first.update(|value| value.push(2)));
+                    linger();
+                    assert_eq!(second.read()[0], outer[0]);
+                    assert_eq!(first.get(), [1]);
+                });
+            }
+        });
+        assert!(ivars.iter().all(|ivar| ivar.get() == [1, 2]));
+    });
+}
+
+#[test]
+fn a_reader_can_join_another_while_a_writer_waits() {
+    watchdog(|| {
+        let ivar = Ivar::new(vec![1]);
+        thread::scope(|scope| {
+            let _guard = ivar.read();
+            scope.spawn(|| ivar.set(vec![2]));
+            linger();
+            let reader = scope.spawn(|| (0..100).all(|_| ivar.get() == [1]));
+            assert!(reader.join().unwrap());
+        });
+        assert_eq!(ivar.get(), [2]);
+    });
+}
+
+#[test]
+fn a_waiter_is_served_within_a_few_turns_of_threads_that_never_pause() {
+    type Access = fn(&Ivar<Vec<u8>>, &dyn Fn());
+    let read: Access = |ivar, inside| ivar.with(|_| inside());
+    let write: Access = |ivar, inside| ivar.update(|_| inside());
+    const PATIENCE: u32 = 200;
+
+    for (busy, waiter) in [(write, read), (write, write), (read, write)] {
+        let (ivar, turns) = (Ivar::default(), AtomicU32::new(0));
+        let take_turn = || {
+            turns.fetch_add(1, Relaxed);
+            thread::sleep(Duration::from_millis(3));
+        };
+        thread::scope(|scope| {
+            for _ in 0..2 {
+                scope.spawn(|| {
+                    while turns.load(Relaxed) < PATIENCE {
+                        busy(&ivar, &take_turn);
+                    }
+                });
+            }
+            while turns.load(Relaxed) < 3 {
+                thread::yield_now();
+            }
+            let before = turns.load(Relaxed);
+            waiter(&ivar, &|| {
+                let waited = turns.swap(PATIENCE, Relaxed) - before;
+                assert!(waited < PATIENCE / 4, "served after {waited} turns");
+            });
+        });
+    }
+}
+
+#[test]
+fn an_initializer_may_read_an_ivar_whose_holder_waits_for_the_class() {
+    macro_rules! check {
+        ($class:ident, $access:ident) => {{
+            static REGISTRY: Ivar<Vec<u8>> = Ivar::new(Vec::new());
+            static BOTH_INSIDE: Barrier = Barrier::new(2);
+
+            #[objc_class]
+            #[derive(Default)]
+            struct $class {
+                base: Object,
+            }
+
+            #[objc_methods]
+            impl $class {
+                #[initialize]
+                fn first() {
+                    BOTH_INSIDE.wait();
+                    linger();
+                    assert!(REGISTRY.get().is_empty());
+                }
+            }
+
+            let initializer = thread::spawn(Class::of::<$class>);
+            let class = REGISTRY.$access(|_| {
+                BOTH_INSIDE.wait();
+                Class::of::<$class>()
+            });
+            assert_eq!(initializer.join().unwrap(), class);
+        }};
+    }
+    watchdog(|| check!(UsedInsideWith, with));
+    watchdog(|| check!(UsedInsideUpdate, update));
+}
+
+#[test]
+fn an_ivar_works_while_its_thread_ends() {
+    static LOG: Ivar<Vec<usize>> = Ivar::new(Vec::new());
+    struct Last;
+
+    impl Drop for Last {
+        fn drop(&mut self) {
+            let length = LOG.with(|outer| outer.len() + LOG.read().len());
+            LOG.update(|log| log.push(length));
+        }
+    }
+
+    thread_local!(static LAST: Last = const { Last });
+    thread::spawn(|| LAST.with(|_| LOG.set(vec![7]))).join().unwrap();
+    assert_eq!(LOG.get(), [7, 2]);
 }

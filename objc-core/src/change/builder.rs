@@ -120,7 +120,7 @@ impl ClassBuilder {
     /// # Errors
     /// If this class has an ivar of that name already. An inherited name may be used again.
     #[doc(alias = "class_addIvar")]
-    pub fn add_ivar<T: Default + Send + 'static>(
+    pub fn add_ivar<T: Default + Send + Sync + 'static>(
         &mut self,
         name: &str,
     ) -> Result<IvarKey<T>, ClassError> {
@@ -201,7 +201,7 @@ impl fmt::Debug for ClassBuilder {
 /// Reaches an ivar that was added with [`ClassBuilder::add_ivar`].
 pub struct IvarKey<T: 'static>(&'static (AttachmentKey<Ivar<T>>, OnceLock<Class>));
 
-impl<T: Default + Send> IvarKey<T> {
+impl<T: Default + Send + Sync> IvarKey<T> {
     /// The object's ivar, if the object is a kind of the class that has it.
     #[doc(alias = "object_getIvar")]
     #[inline]

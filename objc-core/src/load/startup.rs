@@ -159,7 +159,7 @@ fn start_slowly() -> Result<InitState, LoadError> {
         keep_panics(loads);
         Ok(())
     })?;
-    let cannot_wait = || LOADS_DUE.load(Acquire) && LOADING.lock(false).is_err();
+    let cannot_wait = || LOADS_DUE.load(Acquire) && LOADING.write_or_give_way().is_err();
     Ok(if init_state == InitState::Done && cannot_wait() {
         InitState::InProgress
     } else {
@@ -180,7 +180,7 @@ pub(crate) fn start_or_panic() {
 /// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
 /// runs at once, and the outer call gets to the new loads in time.
 pub(super) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
-    let turn = LOADING.lock(false);
+    let turn = LOADING.write_or_give_way();
     let brought = bring_in();
     (brought, turn.map_or(Ok(()), |_held| run_loads()))
 }

@@ -1,18 +1,20 @@
 //! Where objects live, and how they die.
 //!
-//! An allocation is padding, then [`Counts`], then the value, which starts with its [`Object`]. The
-//! counts are outside the value because `Drop::drop` gets a `&mut` to all of it while weak handles
-//! still read them.
+//! An allocation is padding, then a [`Header`], then the value, which starts with its [`Object`].
+//! The header is outside the value because `Drop::drop` gets a `&mut` to all of the value while weak
+//! handles still read the counts.
 //!
-//! 1. An `Object` is *attached*, meaning that its isa is not `DETACHED`, exactly while it is at the
-//!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`]
-//!    attaches it, and [`take_down`] detaches it before any field is dropped.
-//! 2. An attached object's isa always has the [`Blueprint`] of the value's Rust type. An isa with
+//! 1. An `Object` is *allocated*, meaning that its isa is not `DETACHED`, exactly while it is at the
+//!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`] sets
+//!    the isa, and [`take_down`] resets it before any field is dropped.
+//! 2. An allocated object's isa always has the [`Blueprint`] of the value's Rust type. An isa with
 //!    no blueprint belongs to a metaclass, and its objects are immortal [`ClassData`].
-//! 3. A reference to an attached object is borrowed from a strong handle, so it may be retained.
+//! 3. A reference to an allocated object is borrowed from a strong handle, so it may be retained.
 //! 4. An `&Object` covers one word. The allocation's provenance is exposed, and [`whole`] picks it
 //!    up again for whatever reaches further.
 //! 5. An object in `DEFERRED` has lost its last strong handle, so the queue owns it.
+//! 6. Once the value has been dropped, its first word points to the allocation's [`Shape`], for the
+//!    last weak handle to free the memory with.
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
@@ -22,8 +24,8 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 
+use super::attachment::Attachments;
 use super::header::Object;
-use super::side;
 use super::traits::{ObjcClass, ObjectType};
 use crate::class::descriptor::Constructor;
 use crate::class::dispatch_table::{DETACHED, DispatchTable};
@@ -33,6 +35,13 @@ use crate::sync::static_ref::{AtomicRef, Identity};
 use crate::types::abi::{Arguments, Code};
 use crate::types::ty::DropFn;
 use crate::unwind::Unwinding;
+
+/// What comes just before the value in every allocation.
+#[repr(C)]
+pub(super) struct Header {
+    pub(super) attachments: Attachments,
+    pub(super) counts: Counts,
+}
 
 /// How to set up and take down the values of one Rust type.
 pub(crate) struct Blueprint {
@@ -95,7 +104,7 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) const fn of<T>() -> Self {
-        match Layout::new::<Counts>().extend(Layout::new::<T>()) {
+        match Layout::new::<Header>().extend(Layout::new::<T>()) {
             Ok((layout, offset)) => Self { layout, offset },
             Err(_) => panic!("the class is too large to allocate"),
         }
@@ -117,15 +126,16 @@ impl Shape {
 #[inline(always)]
 pub(super) unsafe fn allocate<T>(value: T, isa: &'static DispatchTable) -> NonNull<Object> {
     let Shape { layout, offset } = const { Shape::of::<T>() };
-    // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the counts just
-    // before it, where they are aligned because an `Object` is aligned at least as strictly.
+    // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the header just
+    // before it, where that is aligned because an `Object` is aligned at least as strictly.
     unsafe {
         let Some(start) = NonNull::new(alloc::alloc(layout)) else {
             alloc::handle_alloc_error(layout)
         };
         start.expose_provenance();
         let object = start.add(offset).cast::<Object>();
-        object.cast::<Counts>().sub(1).write(Counts::new());
+        let header = Header { attachments: Attachments::new(), counts: Counts::new() };
+        object.cast::<Header>().sub(1).write(header);
         object.cast::<T>().write(value);
         object.as_ref().isa_field().set(isa);
         object
@@ -142,8 +152,11 @@ pub(crate) fn allocate_class(data: ClassData, isa: &'static DispatchTable) -> Cl
 /// Points `object` at another isa for the same Rust type.
 pub(crate) fn set_isa(object: &Object, isa: &'static DispatchTable) {
     let blueprint = |isa: &DispatchTable| isa.blueprint.map(ptr::from_ref);
-    let attached = object.is_allocated() && !ptr::eq(isa, DETACHED);
-    assert!(attached && blueprint(object.isa()) == blueprint(isa), "an object keeps its layout");
+    let is_allocated = object.is_allocated() && !ptr::eq(isa, DETACHED);
+    assert!(
+        is_allocated && blueprint(object.isa()) == blueprint(isa),
+        "an object keeps its layout"
+    );
     object.isa_field().set(isa);
 }
 
@@ -156,15 +169,44 @@ pub(crate) fn whole(object: &Object) -> *const Object {
 /// # Safety
 /// `object` comes from [`allocate`], and its memory is not freed during `'a`.
 #[inline(always)]
+unsafe fn header<'a>(object: *const Object) -> &'a Header {
+    // SAFETY: `allocate` wrote the header just before the value.
+    unsafe { &*object.cast::<Header>().sub(1) }
+}
+
+/// # Safety
+/// `object` comes from [`allocate`], and its memory is not freed during `'a`.
+#[inline(always)]
 pub(super) unsafe fn counts<'a>(object: *const Object) -> &'a Counts {
-    // SAFETY: `allocate` wrote the counts just before the value.
-    unsafe { &*object.cast::<Counts>().sub(1) }
+    // SAFETY: the object is in an allocation that lasts for `'a`.
+    unsafe { &header(object).counts }
+}
+
+/// The header of `object`, if it is allocated.
+#[inline]
+pub(super) fn header_of(object: &Object) -> Option<&Header> {
+    // SAFETY: an allocated object comes from `allocate`, and a reference to it keeps it alive.
+    object.is_allocated().then(|| unsafe { header(whole(object)) })
 }
 
 #[inline]
 pub(super) fn counts_of(object: &Object) -> Option<&Counts> {
-    // SAFETY: rules 1 and 4.
-    object.is_allocated().then(|| unsafe { counts(whole(object)) })
+    header_of(object).map(|header| &header.counts)
+}
+
+/// Gives up a weak handle, and frees the memory if nothing else needs it.
+///
+/// # Safety
+/// The caller owns a weak count of `object`, and does not use it again.
+#[inline]
+pub(super) unsafe fn release_weak(object: NonNull<Object>) {
+    // SAFETY: the caller's count keeps the memory until it is given up. If it was the last, the
+    // value has been dropped and has left the shape in its place (rule 6).
+    unsafe {
+        if counts(object.as_ptr()).release_weak() {
+            object.cast::<&Shape>().read().free(object);
+        }
+    }
 }
 
 #[inline]
@@ -175,7 +217,7 @@ pub(super) fn downcast<T: ObjectType + ?Sized>(object: &Object) -> Option<&T> {
 
 pub(super) fn as_class(object: &Object) -> Option<Class> {
     let is_class = object.is_allocated() && object.isa().blueprint.is_none();
-    // SAFETY: rule 2.
+    // SAFETY: an allocated object with no blueprint is a `ClassData`, which is never freed.
     is_class.then(|| Class(Identity::new(unsafe { &*whole(object).cast() })))
 }
 
@@ -201,7 +243,8 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
         if let Some(blueprint) = object.as_ref().isa().blueprint.map(Blueprint::latest)
             && blueprint.dealloc.is_empty()
             && blueprint.teardown.is_empty()
-            && counts(object.as_ptr()).side() == 0
+            && !counts(object.as_ptr()).has_had_weak()
+            && header(object.as_ptr()).attachments.is_empty()
         {
             return blueprint.shape.free(object);
         }
@@ -212,7 +255,7 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
     }
     let mut unwinding = Unwinding::default();
     NESTING.set(outer + 1);
-    // SAFETY: as the caller promised.
+    // SAFETY: the last strong handle has gone, so the object is ours.
     unsafe { take_down(object, &mut unwinding) };
     if outer + 1 == MAX_NESTING {
         take_down_deferred(&mut unwinding);
@@ -229,7 +272,7 @@ fn defer(object: NonNull<Object>) {
 #[cold]
 fn take_down_deferred(unwinding: &mut Unwinding) {
     while let Some(object) = DEFERRED.with(|queue| queue.borrow_mut().pop_front()) {
-        // SAFETY: rule 5.
+        // SAFETY: the queue owned the object, which has no strong handle.
         unsafe { take_down(object, unwinding) };
     }
     DEFERRED.with(|queue| queue.borrow_mut().shrink_to_fit());
@@ -242,8 +285,10 @@ fn take_down_deferred(unwinding: &mut Unwinding) {
 #[inline(always)]
 unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
     // SAFETY: the memory is ours until it is freed below.
-    let (header, counts) = unsafe { (object.as_ref(), counts(object.as_ptr())) };
-    let blueprint = header.isa().blueprint.expect("a class object is immortal").latest();
+    let Header { attachments, counts } = unsafe { header(object.as_ptr()) };
+    // SAFETY: as above, and this is not used once the fields are being dropped.
+    let base = unsafe { object.as_ref() };
+    let blueprint = base.isa().blueprint.expect("a class object is immortal").latest();
 
     if !blueprint.dealloc.is_empty() && counts.begin_dying() {
         for hook in &blueprint.dealloc {
@@ -252,22 +297,26 @@ unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
         }
         if counts.strong() > 1 {
             // A hook kept a handle. The fields live as long as it does, but answer no messages.
-            header.isa_field().set(header.isa().deallocated());
+            base.isa_field().set(base.isa().deallocated());
         }
         if !counts.release() {
             return;
         }
     }
 
-    header.isa_field().set(DETACHED);
+    base.isa_field().set(DETACHED);
     for &(offset, drop) in &blueprint.teardown {
         // SAFETY: the blueprint lists each part of this type once, and no handle is left.
         unwinding.run(|| unsafe { drop(object.as_ptr().cast::<u8>().add(offset)) });
     }
-    match counts.side() {
-        // SAFETY: with no side record there is no weak handle, so nothing else can reach it.
-        0 => unsafe { blueprint.shape.free(object) },
-        // SAFETY: the value is gone, and with it every reference to an attachment.
-        _ => unsafe { side::retire(object, unwinding) },
+    if !attachments.is_empty() {
+        // SAFETY: an attachment is borrowed only through the object, which is gone.
+        unsafe { attachments.drop_all(unwinding) };
+    }
+    // SAFETY: the value is gone, and its first word has room for a reference (rule 6).
+    unsafe { object.cast::<&Shape>().write(&blueprint.shape) };
+    if counts.release_value() {
+        // SAFETY: no handle of either kind is left.
+        unsafe { blueprint.shape.free(object) };
     }
 }

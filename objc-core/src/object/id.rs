@@ -1,6 +1,6 @@
 //! [`Id`]: the strong handle.
 //!
-//! Invariant: an `Id<T>` owns one strong count of an attached object that can be viewed as a `T`,
+//! Invariant: an `Id<T>` owns one strong count of an allocated object that can be viewed as a `T`,
 //! and its pointer has the provenance of the whole allocation. It never yields a `&mut T` or a `T`.
 #![allow(unsafe_code)]
 

@@ -1,32 +1,33 @@
 //! [`Ivar`]: a field that changes through `&self`.
 //!
-//! 1. A value is reached only under the [`CheckedLock`]. A writer marks the claim, and no other access
-//!    gets past a marked one, so a `&mut T` is never aliased. Readers nest on one thread.
-//! 2. A primitive is the exception: every access to it is atomic, and closures get a copy. `get`
-//!    and `set` never wait for the claim: during another thread's `update`, a `get` counts as coming
-//!    before it and a `set` as coming after. So they make no call that returns, and a method that
-//!    uses them stays small enough to inline.
+//! 1. A value is reached only under its [`CheckedLock`]: a `&T` by readers, a `&mut T` by the writer.
+//! 2. A *primitive* (an integer of up to 64 bits, a float, a `bool` or a `char`) is the exception:
+//!    every access to it is atomic, and it is lent as a copy. Only `update` takes its lock. During
+//!    another thread's `update`, a `get` counts as coming before it and a `set` as coming after. So
+//!    they make no call that returns, and a method that uses them stays small enough to inline.
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
 use std::cell::UnsafeCell;
+use std::ops::Deref;
+use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{fmt, mem, panic};
 
-use crate::sync::checked_lock::{CheckedLock, Held, Refusal};
-
-/// Why a primitive's claim is this thread's: nothing but `update` takes it.
-const INSIDE_UPDATE: Refusal = Refusal::Reentered { marked: true };
+use crate::sync::checked_lock::{CheckedLock, LockError, ReadGuard};
 
 /// A mutable field of a class.
 ///
 /// Methods take `&self`, because any message may lead back to the object that sent it. An `Ivar`
-/// lends its value only to a closure, so no borrow stays open by accident.
+/// lends its value mutably only to a closure, so no such borrow stays open by accident.
 ///
-/// Reading and setting an integer, a float, a `bool` or a `char` takes no lock. Other values have a
-/// lock of their own, held by one thread at a time. Where a lock would hang, the call panics at the
-/// caller's location instead.
+/// Any number of threads can read at once, and reads nest in any order, so code that only reads
+/// never panics. A change waits for the reads under way, and threads that wait take turns. Where
+/// waiting would never end, the call panics at the caller's location instead.
+///
+/// An integer of up to 64 bits, a float, a `bool` or a `char` is read and set with no lock, on every
+/// target. Its readers get a copy, so they do not hold up a change.
 ///
 /// ```
 /// use objc_core::Ivar;
@@ -38,12 +39,14 @@ const INSIDE_UPDATE: Refusal = Refusal::Reentered { marked: true };
 /// ```
 #[repr(C)]
 pub struct Ivar<T> {
-    claim: CheckedLock,
+    /// Aligned to eight bytes, and so aligns a primitive for atomic access.
+    lock: CheckedLock,
     value: UnsafeCell<T>,
 }
 
-// SAFETY: one thread at a time reaches the value (rule 1), or it is a primitive (rule 2).
-unsafe impl<T: Send> Sync for Ivar<T> {}
+// SAFETY: threads share a `&T` under the read lock, which `T: Sync` allows, and one at a time gets a
+// `&mut T` under the write lock, which `T: Send` allows. A primitive is only accessed atomically.
+unsafe impl<T: Send + Sync> Sync for Ivar<T> {}
 
 /// As with a `Mutex` that ignores poison: after a panic in `update`, the value is as it was left.
 impl<T> panic::RefUnwindSafe for Ivar<T> {}
@@ -54,7 +57,7 @@ fn is_primitive<T: 'static>() -> bool {
     macro_rules! is_one_of {
         ($($ty:ty),*) => { $(TypeId::of::<T>() == TypeId::of::<$ty>())||* };
     }
-    (const { !mem::needs_drop::<T>() && size_of::<T>() <= size_of::<usize>() })
+    (const { !mem::needs_drop::<T>() && size_of::<T>() <= size_of::<u64>() })
         && is_one_of!(i64, f64, u32, bool, usize, i32, u64, f32, u8, i8, u16, i16, isize, char)
 }
 
@@ -78,7 +81,7 @@ impl<T> Ivar<T> {
     /// An ivar that holds `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
-        Self { claim: CheckedLock::new(), value: UnsafeCell::new(value) }
+        Self { lock: CheckedLock::new(), value: UnsafeCell::new(value) }
     }
 
     /// The value, for code that has the ivar to itself, such as [`Drop::drop`].
@@ -90,15 +93,6 @@ impl<T> Ivar<T> {
     /// Unwraps the value.
     pub fn into_inner(self) -> T {
         self.value.into_inner()
-    }
-
-    /// Takes the claim for reading; `None` if this thread already reads.
-    #[inline]
-    fn lock_shared(&self) -> Result<Option<Held<'_>>, Refusal> {
-        match self.claim.lock(false) {
-            Err(Refusal::Reentered { marked: false }) => Ok(None),
-            outcome => outcome.map(Some),
-        }
     }
 }
 
@@ -125,17 +119,17 @@ impl<T: 'static> Ivar<T> {
     /// Stores `value`, and drops the old one after the lock is released.
     ///
     /// # Panics
-    /// Inside [`update`](Self::update) of the same ivar, or inside [`with`](Self::with) unless the
-    /// value is a primitive.
+    /// Inside [`update`](Self::update) of the same ivar, or while this thread reads it through
+    /// [`with`](Self::with) or [`read`](Self::read), unless [that takes no lock](Self::is_lock_free).
     #[inline]
     #[track_caller]
     pub fn set(&self, value: T) {
         if !is_primitive::<T>() {
             self.replace(value);
-        } else if self.claim.is_mine() {
-            refused(INSIDE_UPDATE)
+        } else if self.lock.is_written_here() {
+            refused(LockError::AlreadyWriting)
         } else {
-            // SAFETY: rule 2; the claim before it aligns the value to a word.
+            // SAFETY: a primitive is only accessed atomically, and the lock before it aligns it.
             unsafe { atomically!(self, cell => cell.store(mem::transmute_copy(&value), Release)) }
         }
     }
@@ -144,6 +138,7 @@ impl<T: 'static> Ivar<T> {
     ///
     /// # Panics
     /// As [`set`](Self::set) does.
+    #[inline]
     #[track_caller]
     pub fn replace(&self, value: T) -> T {
         self.update(|slot| mem::replace(slot, value))
@@ -168,24 +163,50 @@ impl<T: 'static> Ivar<T> {
     #[inline]
     #[track_caller]
     pub fn with<R>(&self, read: impl FnOnce(&T) -> R) -> R {
-        match self.try_with(read) {
-            Ok(result) => result,
-            Err(refusal) => refused(refusal),
+        read(&self.read())
+    }
+
+    /// Lends the value until the guard is dropped. Changes on other threads wait for that.
+    ///
+    /// ```
+    /// use objc_core::Ivar;
+    ///
+    /// fn lengths(words: &Ivar<Vec<String>>) -> impl Iterator<Item = usize> {
+    ///     let words = words.read();
+    ///     (0..words.len()).map(move |index| words[index].len())
+    /// }
+    ///
+    /// let tricks = Ivar::new(vec!["sit".to_owned(), "fetch".to_owned()]);
+    /// assert_eq!(lengths(&tricks).sum::<usize>(), 8);
+    /// ```
+    ///
+    /// # Panics
+    /// Inside [`update`](Self::update) of the same ivar.
+    #[inline(always)]
+    #[track_caller]
+    pub fn read(&self) -> IvarGuard<'_, T> {
+        match self.try_read() {
+            Ok(guard) => guard,
+            Err(error) => refused(error),
         }
     }
 
     #[inline(always)]
-    fn try_with<R>(&self, read: impl FnOnce(&T) -> R) -> Result<R, Refusal> {
-        if is_primitive::<T>() {
-            if self.claim.is_mine() {
-                return Err(INSIDE_UPDATE);
-            }
-            // SAFETY: `T` is a primitive.
-            return Ok(read(&unsafe { self.load() }));
+    fn try_read(&self) -> Result<IvarGuard<'_, T>, LockError> {
+        if !is_primitive::<T>() {
+            let _guard = self.lock.read()?;
+            let value = NonNull::from_ref(&self.value).cast();
+            return Ok(IvarGuard(Lent::Locked { value, _guard }));
         }
-        let _held = self.lock_shared()?;
-        // SAFETY: rule 1.
-        Ok(read(unsafe { &*self.value.get() }))
+        if self.lock.is_written_here() {
+            return Err(LockError::AlreadyWriting);
+        }
+        // SAFETY: `T` is a primitive, so it fits at the start of the copy and is aligned there.
+        unsafe {
+            let mut copy = 0_u64;
+            (&raw mut copy).cast::<T>().write(self.load());
+            Ok(IvarGuard(Lent::Copied(copy)))
+        }
     }
 
     /// Lets `change` change the value in place, as one step for other threads.
@@ -195,19 +216,18 @@ impl<T: 'static> Ivar<T> {
     #[inline]
     #[track_caller]
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        let _held = match self.claim.lock(true) {
-            Ok(held) => held,
-            Err(refusal) => refused(refusal),
+        let _guard = match self.lock.write() {
+            Ok(guard) => guard,
+            Err(error) => refused(error),
         };
         if !is_primitive::<T>() {
-            // SAFETY: rule 1.
+            // SAFETY: this thread holds the write lock, so nothing else refers to the value.
             return change(unsafe { &mut *self.value.get() });
         }
-        // SAFETY: `T` is a primitive, so it may be copied.
-        let (old, new) = unsafe {
-            let old = self.load();
-            (mem::transmute_copy(&old), old)
-        };
+        // SAFETY: `T` is a primitive.
+        let old = unsafe { self.load() };
+        // SAFETY: a primitive may be copied.
+        let new = unsafe { mem::transmute_copy(&old) };
         change(&mut WriteBack { ivar: self, old, new }.new)
     }
 
@@ -215,8 +235,46 @@ impl<T: 'static> Ivar<T> {
     /// `T` is a primitive.
     #[inline(always)]
     unsafe fn load(&self) -> T {
-        // SAFETY: rule 2; the claim before it aligns the value to a word.
+        // SAFETY: a primitive is only accessed atomically, and the lock before it aligns it.
         unsafe { atomically!(self, cell => mem::transmute_copy(&cell.load(Acquire))) }
+    }
+}
+
+/// A borrow of the value of an [`Ivar`], from [`Ivar::read`]. It stays on its thread.
+#[must_use = "the borrow ends when the guard is dropped"]
+#[clippy::has_significant_drop]
+pub struct IvarGuard<'a, T>(Lent<'a, T>);
+
+enum Lent<'a, T> {
+    /// Not a reference, which would have to stay valid until the end of a call that drops the guard.
+    Locked { value: NonNull<T>, _guard: ReadGuard<'a> },
+    /// Starts with the bytes of a primitive.
+    Copied(u64),
+}
+
+impl<T> Deref for IvarGuard<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        match &self.0 {
+            // SAFETY: the read lock borrows the ivar and keeps writers out.
+            Lent::Locked { value, .. } => unsafe { value.as_ref() },
+            // SAFETY: `try_read` wrote a `T` here.
+            Lent::Copied(copy) => unsafe { NonNull::from_ref(copy).cast().as_ref() },
+        }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for IvarGuard<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for IvarGuard<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
     }
 }
 
@@ -243,18 +301,19 @@ impl<T> Drop for WriteBack<'_, T> {
 
 #[cold]
 #[track_caller]
-fn refused(refusal: Refusal) -> ! {
-    let advice = match refusal {
-        Refusal::Reentered { marked: true } => {
+fn refused(error: LockError) -> ! {
+    let advice = match error {
+        LockError::AlreadyWriting => {
             "this `Ivar` was used inside its own `update`; use the closure's argument, or finish \
              the update before sending messages"
         }
-        Refusal::Reentered { marked: false } => {
-            "this `Ivar` was changed inside its own `with`; work on a copy from `get` instead"
+        LockError::AlreadyReading => {
+            "this `Ivar` was changed inside its own `with`, or while this thread has a guard from \
+             `read`; drop the guard first, or work on a copy from `get`"
         }
-        Refusal::Deadlock => {
+        LockError::Deadlock => {
             "waiting for this `Ivar` would deadlock, because its holder waits for this thread; \
-             work on a copy from `get` instead of nesting `with` or `update`"
+             work on a copy from `get` instead of nesting `with`, `read` or `update`"
         }
     };
     panic!("{advice}")
@@ -289,6 +348,9 @@ impl<T: Clone + 'static> Clone for Ivar<T> {
 
 impl<T: fmt::Debug + 'static> fmt::Debug for Ivar<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.try_with(|value| value.fmt(f)).unwrap_or_else(|_| f.write_str("<locked>"))
+        match self.try_read() {
+            Ok(value) => value.fmt(f),
+            Err(_) => f.write_str("<locked>"),
+        }
     }
 }

@@ -5,6 +5,5 @@ pub(crate) mod header;
 pub(crate) mod heap;
 pub(crate) mod id;
 pub(crate) mod ivar;
-pub(crate) mod side;
 pub(crate) mod traits;
 pub(crate) mod weak;

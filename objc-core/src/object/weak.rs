@@ -10,9 +10,9 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use super::header::{self, Object};
+use super::heap;
 use super::id::Id;
 use super::traits::ObjectType;
-use super::{heap, side};
 
 /// A handle that reads as nil from the moment that its object starts to deallocate.
 ///
@@ -35,18 +35,16 @@ impl<T: ?Sized> Weak<T> {
         Self { object: None, class: PhantomData }
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn to(value: &T) -> Self
     where
         T: ObjectType,
     {
         let object = value.as_object();
-        if !side::create(object) {
-            header::detached();
-        }
+        let Some(counts) = heap::counts_of(object) else { header::detached() };
+        counts.retain_weak();
         let object = heap::whole(object);
-        // SAFETY: the reference stands for a strong handle, and the record was just made.
-        unsafe { side::retain_weak(object) };
         Self { object: NonNull::new(object.cast_mut()), class: PhantomData }
     }
 
@@ -74,20 +72,22 @@ impl<T: ?Sized> Default for Weak<T> {
 }
 
 impl<T: ?Sized> Clone for Weak<T> {
+    #[inline]
     fn clone(&self) -> Self {
         if let Some(object) = self.object {
-            // SAFETY: this is a weak handle to the object.
-            unsafe { side::retain_weak(object.as_ptr()) };
+            // SAFETY: this handle's weak count keeps the memory.
+            unsafe { heap::counts(object.as_ptr()) }.retain_weak();
         }
         Self { object: self.object, class: PhantomData }
     }
 }
 
 impl<T: ?Sized> Drop for Weak<T> {
+    #[inline]
     fn drop(&mut self) {
         if let Some(object) = self.object {
             // SAFETY: this handle's count is given up once, here.
-            unsafe { side::release_weak(object) };
+            unsafe { heap::release_weak(object) };
         }
     }
 }

@@ -88,7 +88,7 @@ trait AnyKey: Sync {
     fn remove(&'static self, object: &Object) -> Box<dyn Any>;
 }
 
-impl<T: Send + 'static> AnyKey for AssociatedKey<T> {
+impl<T: Send + Sync + 'static> AnyKey for AssociatedKey<T> {
     fn remove(&'static self, object: &Object) -> Box<dyn Any> {
         Box::new(object.remove_associated(self))
     }
@@ -99,14 +99,14 @@ impl Object {
     #[doc(alias = "objc_getAssociatedObject")]
     #[inline]
     #[track_caller]
-    pub fn associated<T: Clone + Send>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
+    pub fn associated<T: Clone + Send + Sync>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
         self.attachment(&key.0)?.get()
     }
 
     /// Lends the value under `key` to `read`, as [`Ivar::with`] does.
     #[inline]
     #[track_caller]
-    pub fn with_associated<T: Send, R>(
+    pub fn with_associated<T: Send + Sync, R>(
         &self,
         key: &'static AssociatedKey<T>,
         read: impl FnOnce(Option<&T>) -> R,
@@ -123,13 +123,13 @@ impl Object {
     /// If this is a value that is not inside an [`Id`](crate::Id).
     #[doc(alias = "objc_setAssociatedObject")]
     #[track_caller]
-    pub fn set_associated<T: Send>(&self, key: &'static AssociatedKey<T>, value: T) {
+    pub fn set_associated<T: Send + Sync>(&self, key: &'static AssociatedKey<T>, value: T) {
         self.update_associated(key, |place| place.replace(value));
     }
 
     /// Removes the value associated under `key`, and returns it.
     #[track_caller]
-    pub fn remove_associated<T: Send>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
+    pub fn remove_associated<T: Send + Sync>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
         self.attachment(&key.0)?.update(Option::take)
     }
 
@@ -145,7 +145,7 @@ impl Object {
     /// # Panics
     /// If this is a value that is not inside an [`Id`](crate::Id).
     #[track_caller]
-    pub fn update_associated<T: Send, R>(
+    pub fn update_associated<T: Send + Sync, R>(
         &self,
         key: &'static AssociatedKey<T>,
         change: impl FnOnce(&mut Option<T>) -> R,

@@ -1,7 +1,7 @@
 //! An `Arc` that readers borrow with plain stores, and that is dropped as soon as it has been
 //! replaced and the last of them is done.
 //!
-//! 1. A reader writes the pointer into a slot of its own thread, passes a light [barrier], and uses
+//! 1. A reader writes the pointer into a [slot] of its own thread, passes a light [barrier], and uses
 //!    the value only if the cell still holds it.
 //! 2. A writer takes the value out of the cell, passes a heavy barrier, and only then lists it in
 //!    `retired`. So any reader that still uses it has a slot that a later scan sees.
@@ -12,9 +12,9 @@
 //! 5. A reader with no free slot clones the `Arc` under the lock, where no scan can drop it.
 //!
 //! [barrier]: super::barrier
+//! [slot]: super::slots
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
@@ -23,14 +23,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::barrier;
 use super::primitives::{AtomicPtr, Mutex};
-
-/// How many values one thread can borrow at a time without the lock.
-const SLOTS: usize = 32;
-
-/// Written at every read, so they share no cache line with what other threads read.
-#[derive(Default)]
-#[repr(align(64))]
-struct Slots([AtomicPtr<()>; SLOTS]);
+use super::slots::{Row, Slot, ThreadSlots};
 
 type Value = Arc<dyn Send + Sync>;
 
@@ -52,50 +45,44 @@ static SHARED: Mutex<Shared> =
     Mutex::new(Shared { in_use: Vec::new(), spare: Vec::new(), retired: Vec::new() });
 
 struct Shared {
-    in_use: Vec<&'static Slots>,
+    in_use: Vec<&'static Row>,
     /// Left by threads that have ended.
-    spare: Vec<&'static Slots>,
+    spare: Vec<&'static Row>,
     retired: Vec<Value>,
 }
 
 thread_local! {
-    /// This thread's slots that are not in use. Empty before the first read and as the thread ends.
-    static FREE: Cell<&'static [AtomicPtr<()>]> = const { Cell::new(&[]) };
+    /// Has no row before the thread's first read, or as it ends.
+    static SLOTS: ThreadSlots = const { ThreadSlots::new() };
     static LEASE: Lease = Lease::new();
 }
 
-// Unlike `get` and `set`, `try_with` is always inlined. It cannot fail, as `FREE` has no destructor.
 #[inline(always)]
-fn free() -> &'static [AtomicPtr<()>] {
-    FREE.try_with(Cell::get).unwrap_or_default()
+fn with_slots<R>(visit: impl FnOnce(&ThreadSlots) -> R) -> R {
+    // Unlike `with`, `try_with` is always inlined. It cannot fail, as `SLOTS` has no destructor.
+    let Ok(result) = SLOTS.try_with(visit) else { unreachable!() };
+    result
 }
 
-#[inline(always)]
-fn set_free(slots: &'static [AtomicPtr<()>]) {
-    let _ = FREE.try_with(|free| free.set(slots));
-}
-
-/// A thread's hold on its slots.
-struct Lease(&'static Slots);
+/// A thread's hold on its row of slots.
+struct Lease(&'static Row);
 
 impl Lease {
     fn new() -> Self {
-        barrier::prepare();
         let mut shared = SHARED.lock();
-        let slots = shared.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
-        shared.in_use.push(slots);
-        set_free(&slots.0);
-        Self(slots)
+        let row = shared.spare.pop().unwrap_or_else(|| Box::leak(Box::new(Row::new())));
+        shared.in_use.push(row);
+        with_slots(|slots| slots.adopt(row));
+        Self(row)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        // A process can exit from inside a read, and then the slots must stay in use.
-        if free().len() == SLOTS {
-            set_free(&[]);
+        // A process can exit from inside a read, and then the row must stay in use.
+        if with_slots(ThreadSlots::give_up_row) {
             let mut shared = SHARED.lock();
-            shared.in_use.retain(|&slots| !ptr::eq(slots, self.0));
+            shared.in_use.retain(|&row| !ptr::eq(row, self.0));
             shared.spare.push(self.0);
         }
     }
@@ -104,21 +91,20 @@ impl Drop for Lease {
 /// A cell that holds an `Arc<T>` or nothing.
 pub(crate) struct Protected<T>(AtomicPtr<T>, PhantomData<Option<Arc<T>>>);
 
-/// Keeps one value alive. Those of one thread are dropped in reverse order, as locals are.
+/// Keeps one value alive. Guards may be dropped in any order, and leaking one leaks its value.
 // Not an enum, which would be moved in wide words and stall the processor.
 pub(crate) struct HazardGuard<'a, T> {
     value: NonNull<T>,
-    /// The cell that was read. With none, this owns a count of the value's `Arc`.
-    cell: Option<&'a AtomicPtr<T>>,
-    /// The slots that were free before, of which the first names the value.
-    free: &'static [AtomicPtr<()>],
+    /// The cell that was read, and the slot that announces the value. With none, the guard owns a
+    /// count of the value's `Arc`.
+    announced: Option<(&'a AtomicPtr<T>, Slot)>,
 }
 
 impl<T> From<Arc<T>> for HazardGuard<'_, T> {
     #[inline]
     fn from(value: Arc<T>) -> Self {
         let value = NonNull::new(Arc::into_raw(value).cast_mut()).expect("an `Arc` is not null");
-        Self { value, cell: None, free: &[] }
+        Self { value, announced: None }
     }
 }
 
@@ -127,7 +113,8 @@ impl<T> Deref for HazardGuard<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: rules 1 and 2, or the count is ours.
+        // SAFETY: the guard owns a count, or a slot that has announced the value since before it
+        // left its cell; and no scan drops a value that is announced.
         unsafe { self.value.as_ref() }
     }
 }
@@ -136,15 +123,14 @@ impl<T> Deref for HazardGuard<'_, T> {
 impl<T> Drop for HazardGuard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        let (Some(cell), [slot, ..]) = (self.cell, self.free) else {
+        let Some((cell, slot)) = self.announced.take() else {
             // SAFETY: the pointer is from `Arc::into_raw`, and its count is ours.
             return drop(unsafe { Arc::from_raw(self.value.as_ptr()) });
         };
-        slot.store(ptr::null_mut(), Release);
-        set_free(self.free);
+        with_slots(|slots| slots.give_back(slot));
         barrier::light();
         if cell.load(Relaxed) != self.value.as_ptr() {
-            scan_after_read(self.value.as_ptr().cast());
+            scan_after_read(self.value.addr().get());
         }
     }
 }
@@ -158,14 +144,13 @@ impl<T: Send + Sync + 'static> Protected<T> {
     #[inline(always)]
     pub(crate) fn try_read(&self) -> Option<HazardGuard<'_, T>> {
         let value = NonNull::new(self.0.load(Acquire))?;
-        let free @ [slot, rest @ ..] = self::free() else { return None };
-        slot.store(value.as_ptr().cast(), Release);
-        set_free(rest);
-        let mut pin = HazardGuard { value, cell: Some(&self.0), free };
+        let slot = with_slots(ThreadSlots::take)?;
+        with_slots(|slots| slots.word(&slot)).store(value.addr().get(), Release);
+        let mut guard = HazardGuard { value, announced: Some((&self.0, slot)) };
         barrier::light();
         // The address may have been freed and used again meanwhile, so use the new pointer.
-        pin.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
-        Some(pin)
+        guard.value = NonNull::new(self.0.load(Acquire)).filter(|&again| again == value)?;
+        Some(guard)
     }
 
     /// Borrows the current value.
@@ -174,7 +159,7 @@ impl<T: Send + Sync + 'static> Protected<T> {
         NonNull::new(self.0.load(Acquire))?;
         match self.try_read() {
             None => self.get().map(HazardGuard::from),
-            pin => pin,
+            guard => guard,
         }
     }
 
@@ -219,13 +204,9 @@ impl<T> Drop for Protected<T> {
 fn retire(mut values: Vec<Value>) {
     let mut shared = SHARED.lock();
     // A thread that takes slots later takes the lock first, and so sees that the values are gone.
-    let own = free().as_ptr_range().end;
-    if shared.in_use.iter().any(|slots| slots.0.as_ptr_range().end != own) {
+    if shared.in_use.iter().any(|row| !with_slots(|slots| slots.owns(row))) {
         drop(shared);
-        if !barrier::heavy() {
-            // There is no telling who still reads them.
-            return std::mem::forget(values);
-        }
+        barrier::heavy();
         shared = SHARED.lock();
     }
     // A value that was in several cells may still be listed from when it left another.
@@ -239,7 +220,7 @@ fn retire(mut values: Vec<Value>) {
 
 /// Rule 3.
 #[cold]
-fn scan_after_read(read: *mut ()) {
+fn scan_after_read(read: usize) {
     let mut shared = SHARED.lock();
     let mut values = shared.retired.extract_if(.., |listed| address(listed) == read).collect();
     shared.scan(&mut values);
@@ -250,13 +231,11 @@ fn scan_after_read(read: *mut ()) {
 impl Shared {
     /// Moves those of `values` that a slot names to `retired`, by rule 4.
     fn scan(&mut self, values: &mut Vec<Value>) {
-        let slots = self.in_use.iter().flat_map(|slots| &slots.0);
-        let pinned: Vec<_> =
-            slots.map(|slot| slot.load(Acquire)).filter(|it| !it.is_null()).collect();
-        self.retired.extend(values.extract_if(.., |value| pinned.contains(&address(value))));
+        let announced: Vec<_> = self.in_use.iter().flat_map(|row| row.announced(Acquire)).collect();
+        self.retired.extend(values.extract_if(.., |value| announced.contains(&address(value))));
     }
 }
 
-fn address(value: &Value) -> *mut () {
-    Arc::as_ptr(value).cast::<()>().cast_mut()
+fn address(value: &Value) -> usize {
+    Arc::as_ptr(value).addr()
 }

@@ -48,7 +48,7 @@ impl<E: Clone> InitOnce<E> {
         if self.is_done() {
             return Ok(InitState::Done);
         }
-        let Ok(_guard) = self.lock.lock(false) else {
+        let Ok(_guard) = self.lock.write_or_give_way() else {
             return Ok(InitState::InProgress);
         };
         let known = self.outcome.lock().clone();
