@@ -32,7 +32,6 @@ pub fn agrees_with(
         return io::stderr().write_all(trace.join("\n").as_bytes()).unwrap();
     }
 
-    let setting = |name| env::var(name).ok().map(|text| text.parse::<u32>().expect(name));
     let mut runner = TestRunner::new(Config {
         cases: setting("PROGRAMS").unwrap_or(count),
         rng_seed: RngSeed::Fixed(setting("PROGRAMS_SEED").unwrap_or(0).into()),
@@ -55,6 +54,11 @@ pub fn agrees_with(
     let difference = check(&program).expect_err("the failure did not repeat");
     let steps: Vec<_> = program.iter().map(|step| format!("    {step:?}")).collect();
     panic!("the traces differ for:\n{}\n{difference}", steps.join("\n"));
+}
+
+/// The number in the environment variable `name`, if that is set.
+pub fn setting(name: &str) -> Option<u32> {
+    env::var(name).ok().map(|text| text.parse().expect(name))
 }
 
 fn ours(program: &[Step]) -> Vec<String> {

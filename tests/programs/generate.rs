@@ -12,6 +12,9 @@ use crate::program::{
 /// About as many classes, and as many objects, as a program gets to have.
 const POPULATION: usize = 10;
 
+/// Enough sends for any cache to fill: a method that has changed often is cached only after 16.
+pub const MOST_REPEATS: usize = 20;
+
 /// Some classes and objects, then changes and sends in any order.
 pub fn program() -> impl Strategy<Value = Vec<Step>> {
     let body = body(step(plain_body())).boxed();
@@ -20,6 +23,8 @@ pub fn program() -> impl Strategy<Value = Vec<Step>> {
     let steps = prop_oneof![
         30 => step.clone().prop_map(|step| vec![step]),
         8 => sweep(),
+        4 => repeated_send(),
+        1 => churn(),
         1 => set_initializer(step.clone()).prop_map(|step| vec![step]),
         1 => (vec(step, 0..3), sweep())
             .prop_map(|(steps, sweep)| vec![Step::Elsewhere([steps, sweep].concat())]),
@@ -34,6 +39,26 @@ fn sweep() -> impl Strategy<Value = Vec<Step>> {
         let receiver = if meta { Receiver::Class } else { Receiver::Object };
         (0..count).map(|index| Step::Send(receiver(index), selector, via)).collect()
     })
+}
+
+fn repeated_send() -> impl Strategy<Value = Vec<Step>> {
+    (receiver(), selector(), via(), 1..=MOST_REPEATS)
+        .prop_map(|(to, selector, via, times)| vec![Step::Send(to, selector, via); times])
+}
+
+/// Changes one method so often that caching it is put off, then sends until it is cached again, and
+/// changes it once more.
+fn churn() -> impl Strategy<Value = Vec<Step>> {
+    (0..POPULATION, selector(), via(), vec(plain_body(), 1..12), plain_body()).prop_map(
+        |(class, selector, via, bodies, last)| {
+            let side = Side { class: ClassRef::Nth(class), meta: true };
+            let replace = |body| Step::Replace(side, selector, body);
+            let send = Step::Send(Receiver::Class(class), selector, via);
+            let changes = bodies.into_iter().flat_map(|body| [replace(body), send.clone()]);
+            let sends = vec![send.clone(); MOST_REPEATS];
+            changes.chain(sends).chain([replace(last), send.clone()]).collect()
+        },
+    )
 }
 
 fn step(body: BoxedStrategy<Body>) -> BoxedStrategy<Step> {

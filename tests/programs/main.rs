@@ -8,6 +8,7 @@ mod model;
 mod program;
 mod rare;
 mod real;
+mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
 

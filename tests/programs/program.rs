@@ -3,7 +3,7 @@
 //!
 //! A program starts with the [`COMPILED`] classes and one plain `Object`. Every index is taken
 //! modulo the number of such things that exist when it is used, so any program is valid, however it
-//! is shrunk. Every method is `fn(u32) -> u32`.
+//! is shrunk. Every method is `fn(u32) -> u32`; the module `signatures` tries the others.
 
 use serde::{Deserialize, Serialize};
 
