@@ -1,5 +1,6 @@
 //! `cargo bench --bench compare`: our workloads and the Objective-C runtimes' in one run, as a
-//! Markdown table of times and ratios. An argument keeps only the rows that contain it.
+//! Markdown table of times and ratios. An argument keeps only the rows that contain it, or one of
+//! its parts between commas.
 //!
 //! Every figure is the median of three runs, each the best of seven loops. If `CHART` names a file,
 //! the README's chart is written to it.
@@ -72,7 +73,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let peers = all_peers()?;
     let mut workloads = Suite::all().0;
-    workloads.retain(|workload| workload.row.contains(&filter));
+    workloads.retain(|workload| filter.split(',').any(|part| workload.row.contains(part)));
 
     let mut times = Times::default();
     for _ in 0..RUNS {

@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use objc_core::prelude::*;
 
+use super::classes::object;
 use super::{Suite, leak};
 
 /// Declares the methods on a class and on a trait, and for each group a function that calls them all.
@@ -80,7 +81,7 @@ wide! {
 
 /// An object of a class whose methods have each been mocked and sent many times.
 fn after_mocks() -> &'static Wide {
-    let object = leak(Id::new(OftenMocked::default()));
+    let object = object::<OftenMocked>();
     for method in Class::of::<Wide>().methods() {
         for _ in 0..50 {
             let mock = imp!(|_: &Wide, x: i64| -> i64 { x });
@@ -93,8 +94,8 @@ fn after_mocks() -> &'static Wide {
 }
 
 pub fn add(suite: &mut Suite) {
-    let own: &Wide = leak(Id::new(Wide::default()));
-    let heir: &Wide = leak(Id::new(WideHeir::default()));
+    let own: &Wide = object::<Wide>();
+    let heir: &Wide = object::<WideHeir>();
     let plain: &dyn WideTrait = leak(Plain { bias: black_box(0) });
 
     let row = "hot_methods_20";
