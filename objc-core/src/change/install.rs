@@ -209,6 +209,14 @@ impl Locked {
                 imp.needs = Needs::KindOf(class);
             }
         }
+        if let Some(code) = imp.plain_code()
+            && let Some(entry) = self[class].methods.get_mut(&selector)
+            && entry.plain_code().is_some()
+        {
+            let old = entry.body.replace(imp);
+            self.replace_code(class, selector, code);
+            return old;
+        }
         let old = self.set_body(class, selector, imp);
         self.invalidate(class, selector);
         old

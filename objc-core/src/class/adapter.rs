@@ -136,9 +136,21 @@ impl Adapter {
         Self { declared, casts, left_with_sender: 0, result, work: Work::Nothing }
     }
 
+    /// Whether a [`plan`](Self::plan) would have nothing to do, because no type differs.
+    #[inline(always)]
+    pub(crate) fn are_exact(
+        arguments: impl ExactSizeIterator<Item = &'static Type>,
+        wanted: Option<&'static Type>,
+        declared: &'static Signature,
+    ) -> bool {
+        !declared.is_linked()
+            && wanted.is_none_or(|wanted| wanted == declared.result())
+            && arguments.len() == declared.parameters().len()
+            && arguments.zip(declared.parameters()).all(|(sent, &parameter)| sent == parameter)
+    }
+
     /// The plan for arguments whose lifetimes are each their own. With no `wanted` type, the sender
     /// takes whatever the method returns.
-    #[inline]
     pub(crate) fn plan(
         arguments: impl ExactSizeIterator<Item = &'static Type>,
         wanted: Option<&'static Type>,

@@ -7,7 +7,7 @@
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU16;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, ptr};
 
@@ -144,7 +144,7 @@ pub struct Declaration {
     parameter_names: &'static [&'static str],
     flags: u8,
     /// The number of its slot in a [`DispatchTable`].
-    slot: AtomicU16,
+    slot: AtomicUsize,
 }
 
 #[doc(hidden)]
@@ -165,7 +165,14 @@ impl Declaration {
         parameter_names: &'static [&'static str],
         flags: u8,
     ) -> Self {
-        Self { key, code: Code::new(code), about, parameter_names, flags, slot: AtomicU16::new(0) }
+        Self {
+            key,
+            code: Code::new(code),
+            about,
+            parameter_names,
+            flags,
+            slot: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -207,11 +214,11 @@ impl Declaration {
 
     #[inline(always)]
     pub(super) fn slot(&self) -> usize {
-        self.slot.load(Relaxed).into()
+        self.slot.load(Relaxed)
     }
 
     pub(super) fn set_slot(&self, number: usize) {
-        self.slot.store(number.try_into().expect("a table has few slots"), Relaxed);
+        self.slot.store(number, Relaxed);
     }
 
     pub(crate) fn sends_to_super(&self) -> bool {

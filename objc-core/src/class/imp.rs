@@ -7,6 +7,7 @@ use super::chain::{Body, ChainNode};
 use super::descriptor::{Category, Declaration};
 use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
+use crate::types::abi::Code;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 
@@ -111,6 +112,12 @@ impl Imp {
         let body = Body::LookUp(class.superclass()?, selector.key(signature));
         // Needing `class` keeps the body out of the superclass, where it would lead to itself.
         Some(Self::new(signature, Needs::KindOf(class), body))
+    }
+
+    /// The code, unless this is a closure or leads to another method.
+    #[inline]
+    pub(crate) fn plain_code(&self) -> Option<Code> {
+        if let Body::Native(code) = self.node.body { Some(code) } else { None }
     }
 
     /// The types of the arguments and the result.

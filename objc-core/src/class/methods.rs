@@ -10,6 +10,7 @@ use super::chain::Interceptions;
 use super::descriptor::Declaration;
 use super::imp::Imp;
 use super::runtime::Runtime;
+use crate::types::abi::Code;
 use crate::types::selector::Sel;
 use crate::types::signature::TypedSel;
 use crate::types::source::Visibility;
@@ -29,6 +30,12 @@ pub(crate) struct MethodEntry {
 impl MethodEntry {
     pub(crate) fn new(typed: &'static TypedSel) -> Self {
         Self { typed, declaration: None, body: None, interceptions: Interceptions::default() }
+    }
+
+    /// The body, if a send can call it with no chain.
+    #[inline]
+    pub(crate) fn plain_code(&self) -> Option<Code> {
+        self.body.as_ref()?.plain_code().filter(|_| self.interceptions.is_empty())
     }
 
     /// Whether a search for a method stops here.

@@ -18,7 +18,6 @@ use super::descriptor::{Category, ClassDescriptor, Declaration};
 use super::dispatch_table::DispatchTable;
 use super::methods::MethodTable;
 use super::protocol::Protocol;
-use super::spellings::Spellings;
 use super::{Class, ClassData, slot_numbers};
 use crate::object::header::Object;
 use crate::object::heap::{self, Blueprint};
@@ -32,7 +31,6 @@ static RUNTIME: Mutex<Runtime> = Mutex::new(Runtime {
     protocols: Vec::new(),
     declarations: BTreeMap::new(),
     interceptions: 0,
-    changes: 0,
 });
 
 pub(crate) type Initializer = Arc<dyn Fn(Class) + Send + Sync>;
@@ -44,8 +42,6 @@ pub(crate) struct Runtime {
     pub(super) declarations: BTreeMap<usize, (Class, &'static Declaration)>,
     /// How many interceptions there have been.
     pub(crate) interceptions: u64,
-    /// How many changes to methods there have been.
-    pub(super) changes: u64,
 }
 
 pub(crate) struct ClassState {
@@ -64,8 +60,6 @@ pub(crate) struct ClassState {
     pub(super) free_slots: Range<usize>,
     /// The selectors of the methods that the class was registered with.
     pub(super) first_selectors: Box<[Sel]>,
-    /// The latest that were asked for.
-    pub(super) spellings: Option<Spellings>,
 }
 
 /// The runtime, locked.
@@ -210,7 +204,6 @@ impl Runtime {
             overflow_table: None,
             free_slots: 0..0,
             first_selectors: Box::default(),
-            spellings: None,
         });
         class
     }

@@ -1,10 +1,12 @@
 //! [`Spellings`]: what a name that was not found may have meant.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Class;
 use super::runtime::{self, Runtime};
+use super::{Class, cache};
 use crate::types::nearest;
 use crate::types::selector::Sel;
 
@@ -17,8 +19,8 @@ pub struct Spellings(Arc<Snapshot>);
 
 struct Snapshot {
     class: Class,
-    /// The runtime's count of changes when this was taken.
-    changes: u64,
+    /// The count of changes when this was taken.
+    changes: usize,
     /// The selector of each method, and whether that is public.
     methods: Vec<(Sel, bool)>,
     /// The selectors that are declared and have no body.
@@ -27,16 +29,29 @@ struct Snapshot {
     other_side: Vec<Sel>,
 }
 
+const MAX_RECENT: usize = 32;
+
+thread_local! {
+    /// The latest snapshots, newest first, which spare most failures the runtime lock.
+    static RECENT: RefCell<VecDeque<Spellings>> = const { RefCell::new(VecDeque::new()) };
+}
+
 impl Class {
     /// The selectors of this class's instance methods, as they are now.
     pub fn spellings(self) -> Spellings {
-        let mut runtime = runtime::lock();
-        let changes = runtime.changes;
-        if let Some(known) = runtime[self].spellings.as_ref().filter(|it| it.0.changes == changes) {
-            return known.clone();
+        let changes = cache::change_count();
+        let is_current = |known: &&Spellings| known.0.class == self && known.0.changes == changes;
+        let recent = RECENT.try_with(|recent| recent.borrow().iter().find(is_current).cloned());
+        if let Ok(Some(known)) = recent {
+            return known;
         }
-        let spellings = Spellings(Arc::new(Snapshot::take(&runtime, self)));
-        runtime[self].spellings.insert(spellings).clone()
+        let spellings = Spellings(Arc::new(Snapshot::take(&runtime::lock(), self)));
+        _ = RECENT.try_with(|recent| {
+            let mut recent = recent.borrow_mut();
+            recent.truncate(MAX_RECENT - 1);
+            recent.push_front(spellings.clone());
+        });
+        spellings
     }
 
     /// The selector of an instance method that `name` is most likely a slip for, if any is close.
@@ -56,7 +71,7 @@ impl Snapshot {
         let bodiless = entries.filter(|(_, entry)| !entry.answers());
         Self {
             class,
-            changes: runtime.changes,
+            changes: cache::change_count(),
             methods: runtime.selectors(class).map(with_visibility).collect(),
             bodiless: bodiless.map(|(&selector, _)| selector).collect(),
             other_side: runtime.selectors(class.other_side()).collect(),

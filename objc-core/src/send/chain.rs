@@ -54,32 +54,24 @@ impl<'a> Call<'a> {
         Self { node: first, then: body.as_ref(), receiver, selector: sent_as, signature }
     }
 
-    /// Gives `run` a call of the receiver's own interceptions of `selector`, and then of `method` in
-    /// `class`. Looking in the class last means that no change to it is missed meanwhile.
+    /// A call of the receiver's `own` interceptions, if it has any, and then of the method that
+    /// `in_class` [stands for](in_class). Looking in the class last means that no change to it is
+    /// missed meanwhile.
     ///
     /// # Safety
-    /// `receiver` is an instance of `class`.
+    /// `own` is from the receiver's chain for the method's selector, and the receiver is an instance
+    /// of the class. `signature` is the method's.
     #[inline(always)]
-    pub(super) unsafe fn with_own_chain<R>(
-        receiver: &Object,
-        class: Class,
-        method: &'static TypedSel,
-        selector: Sel,
+    pub(super) unsafe fn of_object(
+        own: Option<&'a ChainNode>,
+        in_class: &'a ChainNode,
+        receiver: &'a Object,
         sent_as: Sel,
-        run: impl FnOnce(Call<'_>) -> R,
-    ) -> R {
-        // It owns nothing.
-        let in_class = &*ManuallyDrop::new(ChainNode::new(Body::LookUp(class, method)));
-        let own = OwnChain::find(receiver, selector).and_then(|chain| chain.first.read());
-        let (node, then) = match &own {
-            Some(first) => (&**first, Some(in_class)),
-            None => (in_class, None),
-        };
-        let result =
-            run(Call { node, then, receiver, selector: sent_as, signature: method.signature });
-        // This may drop captures. If they panic, the result is dropped too.
-        drop(own);
-        result
+        signature: &'static Signature,
+    ) -> Self {
+        let node = own.unwrap_or(in_class);
+        let then = own.and(Some(in_class));
+        Self { node, then, receiver, selector: sent_as, signature }
     }
 
     /// The call that a closure has been entered with, and its captures.
@@ -247,43 +239,86 @@ impl<'a> Call<'a> {
     }
 }
 
+/// The node that ends an object's own chain. It owns nothing, and so need not be dropped.
+#[inline(always)]
+pub(super) fn in_class(class: Class, method: &'static TypedSel) -> ManuallyDrop<ChainNode> {
+    ManuallyDrop::new(ChainNode::new(Body::LookUp(class, method)))
+}
+
+/// What a callee was found for.
+#[derive(Clone, Copy)]
+pub(super) struct Sent {
+    pub(super) typed: &'static TypedSel,
+    pub(super) selector: Sel,
+    /// What closures see as the selector. It differs where an exchange has moved an inherited method.
+    pub(super) sent_as: Sel,
+}
+
 impl Callee {
-    /// Calls what was found for `selector`, and leaves the result in `frame`. Closures see `sent_as`.
+    /// Leaves the result in `frame`.
     ///
     /// # Safety
-    /// The callee was found for `signature` at a destination with this receiver, and `frame` has that
-    /// signature. Its arguments are consumed whatever happens.
+    /// The callee was found at `here` for `sent`, whose signature `frame` has. The frame's arguments
+    /// are consumed whatever happens.
     #[inline(always)]
     pub(super) unsafe fn call(
         self,
-        receiver: &Object,
-        selector: Sel,
-        sent_as: Sel,
-        signature: &Signature,
+        here: Destination<'_>,
+        sent: Sent,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
+        // SAFETY: what was found takes the receiver and the frame.
+        unsafe {
+            if let Self::Code(code) = self {
+                frame.apply(sent.typed.signature, code, whole(here.receiver()).cast());
+                return Ok(());
+            }
+            self.call_chain(here, &sent, frame)
+        }
+    }
+
+    /// # Safety
+    /// As for [`call`](Self::call).
+    #[inline(never)]
+    unsafe fn call_chain(
+        self,
+        here: Destination<'_>,
+        sent: &Sent,
+        frame: Frame<'_>,
+    ) -> Result<(), SendError> {
+        let &Sent { typed, selector, sent_as } = sent;
+        let receiver = here.receiver();
         // Letting go of a chain may drop captures. If they panic, the result must be dropped too.
+        let mut result;
         let run = |call: Call<'_>| {
             // SAFETY: the call takes the frame, and leaves a result there if it succeeds.
-            unsafe { call.run(frame).map(|()| OwnedFrame::after_call(signature, frame)) }
+            unsafe { call.run(frame).map(|()| OwnedFrame::after_call(typed.signature, frame)) }
         };
-        // SAFETY: what was found takes the receiver and the signature.
-        let result = unsafe {
+        // SAFETY: a chain that was found for the receiver's table, or on the receiver itself, takes
+        // the receiver and the frame.
+        unsafe {
             match self {
-                Self::Code(code) => {
-                    frame.apply(signature, code, whole(receiver).cast());
-                    return Ok(());
+                Self::Chain(chain) => result = run(Call::of_chain(&chain, receiver, sent_as))?,
+                Self::CachedChain(entry) if let Some(chain) = entry.chain.read() => {
+                    result = run(Call::of_chain(&chain, receiver, sent_as))?;
                 }
-                Self::Chain(chain) => {
-                    let result = run(Call::of_chain(&chain, receiver, sent_as));
-                    drop(chain);
-                    result
+                Self::PerObject(method) if let Some(class) = here.table().class() => {
+                    let own =
+                        OwnChain::find(receiver, selector).and_then(|chain| chain.first.read());
+                    let in_class = in_class(class, method);
+                    result = run(Call::of_object(
+                        own.as_deref(),
+                        &in_class,
+                        receiver,
+                        sent_as,
+                        method.signature,
+                    ))?;
                 }
-                Self::PerObject(class, method) => {
-                    Call::with_own_chain(receiver, class, method, selector, sent_as, run)
-                }
+                // Another thread has changed the method since it was found.
+                _ => return deliver(here, typed, Some(sent_as), frame),
             }
-        };
-        result.map(OwnedFrame::finish)
+        }
+        result.release();
+        Ok(())
     }
 }

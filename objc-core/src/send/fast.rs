@@ -7,14 +7,15 @@
 
 use std::hint::cold_path;
 
-use super::chain::Call;
+use super::chain::{Call, in_class};
 use super::destination::Destination;
 use super::error::SendError;
-use super::frame::deliver;
+use super::frame::{deliver, deliver_adapted};
 use crate::class::adapter::Work;
 use crate::class::cache::SlowEntry;
 use crate::class::descriptor::Declaration;
 use crate::class::dispatch_table::{DispatchTable, SlotContents};
+use crate::class::own_chains::OwnChain;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::types::abi::{Arguments, Code, Frame};
@@ -159,7 +160,7 @@ impl Destination<'_> {
 #[track_caller]
 unsafe fn missed<E: OnError<R>, A: Arguments, R>(
     receiver: &Object,
-    mut arguments: A,
+    arguments: A,
     table: &'static DispatchTable,
     message: &'static TypedSel,
 ) -> E::Output {
@@ -167,9 +168,32 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
         // SAFETY: the same destination and types.
         return unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) };
     };
+    // SAFETY: the same destination and types, and the entry is the table's for the message.
+    unsafe {
+        if entry.chain.is_set() {
+            intercepted::<E, A, R>(receiver, arguments, table, message, entry)
+        } else if entry.per_object.get().is_some() {
+            intercepted_by_object::<E, A, R>(receiver, arguments, table, message, entry)
+        } else {
+            adapted::<E, A, R>(receiver, arguments, table, message, entry)
+        }
+    }
+}
+
+/// # Safety
+/// As for [`intercepted`].
+#[inline(always)]
+#[track_caller]
+unsafe fn adapted<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    mut arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
+    entry: &'static SlowEntry,
+) -> E::Output {
     let Some((adapter, code)) = entry.adapted_code() else {
-        // SAFETY: the same destination and types, and the entry is the table's for the message.
-        return unsafe { intercepted::<E, A, R>(receiver, arguments, table, message, entry) };
+        // SAFETY: the same destination and types.
+        return unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) };
     };
     if size_of::<R>() == 0 && adapter.work == Work::DiscardResult {
         // SAFETY: the code takes the receiver and exactly these arguments, and the plan discards its
@@ -188,8 +212,31 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
         // plan returns the result as it is.
         return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
     }
-    // SAFETY: the same destination and types.
-    unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) }
+    // SAFETY: the same destination and types, and the plan and the code are the entry's.
+    unsafe {
+        adapted_by_frame::<E, A, R>(receiver, arguments.repack(), table, message, entry, code)
+    }
+}
+
+/// # Safety
+/// As for [`intercepted`], and `code` is the entry's adapted code.
+#[inline(never)]
+#[track_caller]
+unsafe fn adapted_by_frame<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
+    entry: &'static SlowEntry,
+    code: Code,
+) -> E::Output {
+    // SAFETY: the receiver and the table came from a destination, and the frame has the message's types.
+    unsafe {
+        let destination = Destination::starting_at(receiver, table);
+        by_frame::<E, A, R>(arguments, |frame| {
+            deliver_adapted(destination, message, entry, code, frame)
+        })
+    }
 }
 
 /// # Safety
@@ -212,23 +259,35 @@ unsafe fn intercepted<E: OnError<R>, A: Arguments, R>(
         drop(chain);
         return result;
     }
+    // SAFETY: the same destination and types.
+    unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) }
+}
+
+/// # Safety
+/// As for [`intercepted`].
+#[inline(never)]
+#[track_caller]
+unsafe fn intercepted_by_object<E: OnError<R>, A: Arguments, R>(
+    receiver: &Object,
+    arguments: A,
+    table: &'static DispatchTable,
+    message: &'static TypedSel,
+    entry: &'static SlowEntry,
+) -> E::Output {
     if let Some(method) = entry.per_object.get()
         && let Some(class) = table.class()
+        && let Some(chain) = OwnChain::find(receiver, entry.selector)
+        && let Some(own) = chain.first.try_read()
     {
-        // SAFETY: the receiver is an instance of the table's class, whose method takes the
-        // message's types.
-        return unsafe {
-            let selector = entry.selector;
-            Call::with_own_chain(
-                receiver,
-                class,
-                method,
-                selector,
-                selector,
-                #[inline(always)]
-                |call| call.invoke::<E, A, R>(arguments),
-            )
+        let in_class = in_class(class, method);
+        // SAFETY: the chain is the receiver's for this selector. The receiver is an instance of the
+        // table's class, whose method takes the message's types.
+        let result = unsafe {
+            Call::of_object(Some(&own), &in_class, receiver, entry.selector, method.signature)
+                .invoke::<E, A, R>(arguments)
         };
+        drop(own);
+        return result;
     }
     // SAFETY: the same destination and types.
     unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) }

@@ -2,15 +2,15 @@
 //! From here on, nothing is compiled for each signature.
 #![allow(unsafe_code)]
 
-use std::mem;
-
 use super::argument::{Argument, ArgumentList};
+use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::forward::{self, Routed, handler};
 use crate::class::adapter::Adapter;
-use crate::class::cache::Found;
-use crate::types::abi::Frame;
+use crate::class::cache::{Found, SlowEntry};
+use crate::object::heap::whole;
+use crate::types::abi::{Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
 use crate::unwind::Unwinding;
@@ -28,50 +28,70 @@ pub(super) unsafe fn deliver(
     sent_as: Option<Sel>,
     frame: Frame<'_>,
 ) -> Result<(), SendError> {
-    // SAFETY: the frame has this signature, and the caller gives its arguments up.
-    let frame = unsafe { OwnedFrame::new(typed.signature, frame) };
     let selector = destination.selector_of(typed);
-    let mut message = FrameMessage { typed, selector, sent_as: sent_as.unwrap_or(selector), frame };
+    let mut message = FrameMessage {
+        sent: Sent { typed, selector, sent_as: sent_as.unwrap_or(selector) },
+        // SAFETY: the frame has this signature, and the caller gives its arguments up.
+        frame: unsafe { OwnedFrame::new(typed.signature, frame) },
+    };
     // SAFETY: the frame's result may borrow from this receiver.
     unsafe { forward::route(destination, &mut message) }?;
-    message.frame.finish();
+    message.frame.release();
+    Ok(())
+}
+
+/// The end of [`deliver`], where `entry` has already given the method's `code` and the plan for it.
+///
+/// # Safety
+/// As for [`deliver`]. `entry` is the destination's for the message, and `code` its adapted code.
+#[inline(never)]
+pub(super) unsafe fn deliver_adapted(
+    destination: Destination<'_>,
+    typed: &'static TypedSel,
+    entry: &SlowEntry,
+    code: Code,
+    frame: Frame<'_>,
+) -> Result<(), SendError> {
+    let adapter = entry.adapter.get().expect("adapted code has a plan");
+    // SAFETY: the frame has the signature that was planned for, and the code takes the receiver and
+    // the declared one.
+    unsafe {
+        let mut frame = OwnedFrame::new(typed.signature, frame);
+        frame.call_adapted(destination, entry.selector, adapter, |frame| {
+            frame.apply(adapter.declared, code, whole(destination.receiver()).cast());
+            Ok(())
+        })?;
+        frame.release();
+    }
     Ok(())
 }
 
 struct FrameMessage<'f> {
-    typed: &'static TypedSel,
-    selector: Sel,
-    sent_as: Sel,
-    /// Has the signature of `typed`, and owns every argument until a method or handler is called.
+    sent: Sent,
+    /// Has the signature that was sent, and owns every argument until a method or handler is called.
     frame: OwnedFrame<'f>,
 }
 
 impl Routed for FrameMessage<'_> {
     #[inline(always)]
     fn selector(&self) -> Sel {
-        self.selector
+        self.sent.selector
     }
 
     #[inline(always)]
     fn is_forwardable(&self) -> bool {
-        self.typed.signature.is_forwardable()
+        self.sent.typed.signature.is_forwardable()
     }
 
     #[inline(always)]
     unsafe fn call_method(&mut self, here: Destination<'_>, _: bool) -> Result<bool, SendError> {
-        match here.look_up(self.typed, self.selector)? {
+        match here.look_up(self.sent.typed, self.sent.selector)? {
             Found::Callee(callee) => {
                 let frame = self.frame.give_arguments(0);
                 // SAFETY: the callee was found here for the frame's signature, and leaves a result if
                 // it succeeds. A message whose result borrows is never forwarded.
                 unsafe {
-                    callee.call(
-                        here.receiver(),
-                        self.selector,
-                        self.sent_as,
-                        self.typed.signature,
-                        frame,
-                    )?;
+                    callee.call(here, self.sent, frame)?;
                     self.frame.assume_result();
                 }
                 Ok(true)
@@ -85,14 +105,18 @@ impl Routed for FrameMessage<'_> {
     #[inline(always)]
     fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError> {
         assert!(self.is_forwardable(), "a result that borrows is never forwarded");
-        let (signature, wanted) = (self.typed.signature, self.typed.signature.result());
+        let (signature, wanted) = (self.sent.typed.signature, self.sent.typed.signature.result());
         let frame = self.frame.give_arguments(0);
         // SAFETY: the frame has room for the result, which does not borrow. Its arguments move to the
         // invocation, which is dropped before the room is.
         unsafe {
             let mut room = Argument::vacant_at(wanted, frame.result);
-            let mut invocation =
-                handler::invocation_for(here.receiver(), self.selector, Some(wanted), &mut room);
+            let mut invocation = handler::invocation_for(
+                here.receiver(),
+                self.sent.selector,
+                Some(wanted),
+                &mut room,
+            );
             invocation.arguments.adopt(signature, frame);
             handler::run(here, &mut invocation, &raw mut room)?;
             drop(invocation);
@@ -114,20 +138,26 @@ impl FrameMessage<'_> {
         here: Destination<'_>,
         method: &'static TypedSel,
     ) -> Result<bool, SendError> {
-        let (selector, sent_as, declared) = (self.selector, self.sent_as, method.signature);
+        let selector = self.sent.selector;
         let Found::Callee(callee) = here.look_up(method, selector)? else {
             // SAFETY: the same receiver. Another thread has just changed the method.
             return unsafe { self.call_method(here, false) };
         };
-        let entry = here.table().slow_entries.get(self.typed.address());
-        let planned = entry.and_then(|entry| entry.adapter_for(declared));
-        // SAFETY: the callee was found here for the declared signature, and a plan in the message's
-        // entry is from the message's signature.
+        let entry = here.table().slow_entries.get(self.sent.typed.address());
+        let new_plan;
+        let adapter = match entry.and_then(|entry| entry.adapter_for(method.signature)) {
+            Some(adapter) => adapter,
+            None => {
+                new_plan = self.frame.plan(here, selector, method.signature)?;
+                &new_plan
+            }
+        };
+        let sent = Sent { typed: method, ..self.sent };
+        // SAFETY: the plan is from the frame's signature to the method's, for which the callee was
+        // found here.
         unsafe {
-            self.frame.call_adapted(here, selector, declared, planned, |frame| {
-                callee.call(here.receiver(), selector, sent_as, declared, frame)
-            })?;
-        }
+            self.frame.call_adapted(here, selector, adapter, |frame| callee.call(here, sent, frame))
+        }?;
         Ok(true)
     }
 }
@@ -136,30 +166,32 @@ impl FrameMessage<'_> {
 pub(super) struct OwnedFrame<'f> {
     signature: &'f Signature,
     frame: Frame<'f>,
-    /// A bit for each argument that is still owned here.
-    arguments: u64,
-    has_result: bool,
+    /// A bit for each value that is owned here: the arguments by index, and [`RESULT`].
+    owned: u64,
 }
+
+const RESULT: u64 = 1 << 63;
+const ARGUMENTS: u64 = !RESULT;
 
 impl<'f> OwnedFrame<'f> {
     /// # Safety
     /// `frame` has this signature. Its arguments are live, and nothing else owns them.
     #[inline(always)]
     pub(super) unsafe fn new(signature: &'f Signature, frame: Frame<'f>) -> Self {
-        Self { signature, frame, arguments: u64::MAX, has_result: false }
+        Self { signature, frame, owned: ARGUMENTS }
     }
 
     /// # Safety
     /// `frame` has this signature, and holds a result that nothing else owns.
     #[inline(always)]
     pub(super) unsafe fn after_call(signature: &'f Signature, frame: Frame<'f>) -> Self {
-        Self { signature, frame, arguments: 0, has_result: true }
+        Self { signature, frame, owned: RESULT }
     }
 
     /// Gives up the arguments, except those whose bits are in `kept`.
     #[inline(always)]
     fn give_arguments(&mut self, kept: u64) -> Frame<'f> {
-        self.arguments &= kept;
+        self.owned &= kept;
         self.frame
     }
 
@@ -167,42 +199,40 @@ impl<'f> OwnedFrame<'f> {
     /// A result has been written to the frame, and nothing else owns it.
     #[inline(always)]
     unsafe fn assume_result(&mut self) {
-        self.has_result = true;
+        self.owned |= RESULT;
     }
 
-    /// Has `callee` run with the `declared` signature, which is not the frame's. `planned` is the
-    /// plan for that, if there is one already.
-    ///
-    /// # Safety
-    /// The frame owns all its arguments. `callee` consumes those of a frame with the declared
-    /// signature, and leaves a result there if it succeeds. That may borrow from the receiver.
-    pub(super) unsafe fn call_adapted(
+    /// The plan for a method that is `declared`. If there is none, the arguments are dropped.
+    pub(super) fn plan(
         &mut self,
         here: Destination<'_>,
         selector: Sel,
         declared: &'static Signature,
-        planned: Option<&Adapter>,
+    ) -> Result<Adapter, SendError> {
+        assert_eq!(self.owned, ARGUMENTS, "nothing has been called yet");
+        Adapter::between(self.signature, declared).ok_or_else(|| {
+            let mut arguments = ArgumentList::new();
+            // SAFETY: the arguments move to the list, which does not outlive the frame.
+            unsafe { arguments.adopt(self.signature, self.give_arguments(0)) };
+            let cause = Cause::mismatch(&arguments.0, Some(self.signature.result()), declared);
+            SendError::new(here, selector, cause)
+        })
+    }
+
+    /// Has `callee` run with the signature that `adapter` leads to.
+    ///
+    /// # Safety
+    /// The frame owns all its arguments, and the plan is from its signature. `callee` consumes the
+    /// arguments of a frame with the declared signature, and leaves a result there if it succeeds.
+    #[inline(always)]
+    pub(super) unsafe fn call_adapted(
+        &mut self,
+        here: Destination<'_>,
+        selector: Sel,
+        adapter: &Adapter,
         callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
     ) -> Result<(), SendError> {
         let fail = |cause| SendError::new(here, selector, cause);
-        let new_plan;
-        let adapter = match planned {
-            Some(adapter) => adapter,
-            None => {
-                let Some(adapter) = Adapter::between(self.signature, declared) else {
-                    let mut arguments = ArgumentList::new();
-                    // SAFETY: the arguments move to the list, which does not outlive the frame.
-                    unsafe { arguments.adopt(self.signature, self.give_arguments(0)) };
-                    return Err(fail(Cause::mismatch(
-                        &arguments.0,
-                        Some(self.signature.result()),
-                        declared,
-                    )));
-                };
-                new_plan = adapter;
-                &new_plan
-            }
-        };
         // SAFETY: the plan is from the frame's signature, and the frame keeps the arguments that the
         // plan leaves with the sender.
         unsafe {
@@ -216,16 +246,17 @@ impl<'f> OwnedFrame<'f> {
 
     /// Drops the arguments that are left, and then leaves the result to the sender.
     #[inline(always)]
-    pub(super) fn finish(mut self) {
-        if self.arguments != 0 {
+    pub(super) fn release(&mut self) {
+        if self.owned & ARGUMENTS != 0 {
             self.drop_arguments();
         }
-        mem::forget(self);
+        self.owned = 0;
     }
 
     #[inline(never)]
     fn drop_arguments(&mut self) {
-        let owned = mem::take(&mut self.arguments);
+        let owned = self.owned;
+        self.owned &= RESULT;
         // SAFETY: the frame has this signature.
         let places = unsafe { self.frame.arguments(self.signature) };
         let mut unwinding = Unwinding::default();
@@ -242,10 +273,10 @@ impl<'f> OwnedFrame<'f> {
 impl Drop for OwnedFrame<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.arguments != 0 {
+        if self.owned & ARGUMENTS != 0 {
             self.drop_arguments();
         }
-        if let Some(drop) = self.signature.result().drop.filter(|_| self.has_result) {
+        if let Some(drop) = self.signature.result().drop.filter(|_| self.owned & RESULT != 0) {
             // SAFETY: the frame holds a result of this type, which is owned here.
             unsafe { drop(self.frame.result) }
         }

@@ -39,9 +39,9 @@ impl Imp {
             by_frame::<Report, _, R>(arguments, |frame| {
                 let mut frame = OwnedFrame::new(sent, frame);
                 let here = Destination::of(receiver);
-                frame
-                    .call_adapted(here, selector, self.signature, None, |frame| call.run(frame))?;
-                frame.finish();
+                let adapter = frame.plan(here, selector, self.signature)?;
+                frame.call_adapted(here, selector, &adapter, |frame| call.run(frame))?;
+                frame.release();
                 Ok(())
             })
         }
@@ -59,7 +59,7 @@ impl Imp {
     ) -> Result<Argument<'a>, SendError> {
         let call = self.call_on(receiver, selector)?;
         let mut result = Argument::vacant(self.signature.result());
-        let request = Request::new(selector, arguments, &mut result, None);
+        let mut request = Request::new(selector, arguments, &mut result, None);
         // SAFETY: the call takes a frame with the imp's signature.
         unsafe {
             request.call_borrowing(Destination::of(receiver), self.signature, |frame| {

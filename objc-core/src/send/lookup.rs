@@ -16,16 +16,20 @@ impl Destination<'_> {
     ///
     /// # Errors
     /// If the receiver takes no messages.
-    #[inline]
+    #[inline(always)]
     pub(super) fn look_up(
         self,
         message: &'static TypedSel,
         selector: Sel,
     ) -> Result<Found, SendError> {
-        let table = self.table();
-        if let Some(code) = table.codes.get(message.address()) {
-            return Ok(Found::Callee(Callee::Code(code)));
+        match self.table().codes.get(message.address()) {
+            Some(code) => Ok(Found::Callee(Callee::Code(code))),
+            None => self.look_further(message, selector),
         }
+    }
+
+    fn look_further(self, message: &'static TypedSel, selector: Sel) -> Result<Found, SendError> {
+        let table = self.table();
         let found = match self.in_slow_entry(message) {
             Some(found) => found,
             None => {
@@ -46,11 +50,11 @@ impl Destination<'_> {
     fn in_slow_entry(self, message: &'static TypedSel) -> Option<Found> {
         let table = self.table();
         let entry = table.slow_entries.get(message.address())?;
-        if let Some(chain) = entry.chain.read() {
-            return Some(Found::Callee(Callee::Chain(chain)));
+        if entry.chain.is_set() {
+            return Some(Found::Callee(Callee::CachedChain(entry)));
         }
         if let Some(method) = entry.per_object.get() {
-            return Some(Found::Callee(Callee::PerObject(table.class()?, method)));
+            return Some(Found::Callee(Callee::PerObject(method)));
         }
         match table.methods.get(entry.selector.address())?.value {
             None => Some(Found::Nothing),
@@ -61,11 +65,11 @@ impl Destination<'_> {
     /// An object's own interception answers even where its class has no method.
     #[cold]
     fn in_own_chain(self, message: &'static TypedSel, selector: Sel) -> Found {
-        match self.table().class().zip(self.own_method(selector)) {
-            Some((class, method)) if Adapter::is_needless(message.signature, method.signature) => {
-                Found::Callee(Callee::PerObject(class, method))
+        match self.own_method(selector) {
+            Some(method) if Adapter::is_needless(message.signature, method.signature) => {
+                Found::Callee(Callee::PerObject(method))
             }
-            Some((_, method)) => Found::OtherTypes(method),
+            Some(method) => Found::OtherTypes(method),
             None => Found::Nothing,
         }
     }

@@ -77,7 +77,10 @@ impl Object {
         arguments: &mut [Argument<'_>],
         read: impl FnOnce(&mut Argument<'o>) -> R,
     ) -> Result<R, E> {
-        let mut result = Argument::vacant(Type::of::<()>());
+        // Room of the right type from the start saves replacing it.
+        let method = self.isa().method_info(selector).value;
+        let mut result =
+            Argument::vacant(method.map_or(Type::of::<()>(), |it| it.signature.result()));
         Request::new(selector, arguments, &mut result, None)
             .send_borrowing(Destination::of(self))?;
         Ok(read(&mut result))

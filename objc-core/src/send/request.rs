@@ -4,6 +4,7 @@
 use std::mem::MaybeUninit;
 
 use super::argument::{Argument, Loan};
+use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::forward::{self, Routed, handler};
@@ -23,7 +24,7 @@ pub(super) struct Request<'r, 'a, 'o> {
     result: &'r mut Argument<'o>,
     /// `None` for whatever the method returns.
     wanted: Option<&'static Type>,
-    /// Set only while the message is with a receiver that lives for `'o`.
+    /// Whether the message is with a receiver that lives for `'o`.
     may_borrow: bool,
 }
 
@@ -41,16 +42,19 @@ impl<'r, 'a, 'o> Request<'r, 'a, 'o> {
     }
 
     /// A full send: the method, else the resolver, else forwarding.
-    #[inline]
-    pub(super) fn send(mut self, destination: Destination<'_>) -> Result<(), SendError> {
-        // SAFETY: the result may borrow only where `send_borrowing` has tied it to this receiver.
-        unsafe { forward::route(destination, &mut self) }
+    #[inline(always)]
+    pub(super) fn send(&mut self, destination: Destination<'_>) -> Result<(), SendError> {
+        self.may_borrow = false;
+        // SAFETY: the result may not borrow.
+        unsafe { forward::route(destination, self) }
     }
 
     /// As [`send`](Self::send), and the result may borrow from the receiver.
     #[inline]
-    pub(super) fn send_borrowing(self, destination: Destination<'o>) -> Result<(), SendError> {
-        Self { may_borrow: true, ..self }.send(destination)
+    pub(super) fn send_borrowing(&mut self, destination: Destination<'o>) -> Result<(), SendError> {
+        self.may_borrow = true;
+        // SAFETY: the receiver lives for as long as the result may.
+        unsafe { forward::route(destination, self) }
     }
 
     /// Has `callee` run with the `declared` signature. The result may borrow from the receiver.
@@ -59,7 +63,7 @@ impl<'r, 'a, 'o> Request<'r, 'a, 'o> {
     /// As for [`call`](Self::call).
     #[inline]
     pub(super) unsafe fn call_borrowing(
-        mut self,
+        &mut self,
         here: Destination<'o>,
         declared: &'static Signature,
         callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
@@ -79,35 +83,78 @@ impl<'r, 'a, 'o> Request<'r, 'a, 'o> {
         declared: &'static Signature,
         callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
     ) -> Result<(), SendError> {
+        let types = self.arguments.iter().map(Argument::ty);
+        // SAFETY: the caller vouches for the callee, and in the first case no type differs.
+        unsafe {
+            if Adapter::are_exact(types, self.wanted, declared) {
+                self.check(here, declared)?;
+                self.call_with_frame(declared, 0, callee)
+            } else {
+                self.call_adapted(here, declared, callee)
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`call`](Self::call).
+    #[inline(never)]
+    unsafe fn call_adapted(
+        &mut self,
+        here: Destination<'_>,
+        declared: &'static Signature,
+        callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+    ) -> Result<(), SendError> {
         let selector = self.selector;
         let fail = |cause| SendError::new(here, selector, cause);
         let types = self.arguments.iter().map(Argument::ty);
-        let Some(adapter) = Adapter::plan(types, self.wanted, declared) else {
+        let Some(adapter) = &Adapter::plan(types, self.wanted, declared) else {
             return Err(fail(Cause::mismatch(self.arguments, self.wanted, declared)));
         };
-        let result_type = self.wanted.unwrap_or(declared.result());
-        if !self.may_borrow && result_type.borrows() {
-            return Err(fail(Cause::BorrowedResult));
-        }
-        if let Some(index) = self.arguments.iter().position(|it| !it.is_available()) {
-            return Err(fail(Cause::Consumed { index }));
-        }
+        self.check(here, declared)?;
         // SAFETY: the plan is from these arguments' types, and each of them is available.
-        unsafe { adapter.check_arguments(|index| self.arguments[index].as_mut_ptr()) }
-            .map_err(fail)?;
+        unsafe {
+            adapter.check_arguments(|index| self.arguments[index].as_mut_ptr()).map_err(fail)?;
+            self.call_with_frame(declared, adapter.left_with_sender, |frame| {
+                adapter.call(frame, callee, fail)
+            })
+        }
+    }
 
-        self.result.make_room(result_type);
+    /// What can be wrong although the types fit.
+    #[inline(always)]
+    fn check(&self, here: Destination<'_>, declared: &Signature) -> Result<(), SendError> {
+        let cause = if !self.may_borrow && self.wanted.unwrap_or(declared.result()).borrows() {
+            Cause::BorrowedResult
+        } else if let Some(index) = self.arguments.iter().position(|it| !it.is_available()) {
+            Cause::Consumed { index }
+        } else {
+            return Ok(());
+        };
+        Err(SendError::new(here, self.selector, cause))
+    }
+
+    /// Gives the arguments to `call`, except those whose bits are in `kept`, which it may only read.
+    ///
+    /// # Safety
+    /// The request has been checked, and has as many arguments as are declared. `call` takes a frame
+    /// with their types, and leaves a result of the request's type there if it succeeds.
+    #[inline(always)]
+    unsafe fn call_with_frame(
+        &mut self,
+        declared: &Signature,
+        kept: u64,
+        call: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+    ) -> Result<(), SendError> {
+        self.result.make_room(self.wanted.unwrap_or(declared.result()));
         let mut places = [const { MaybeUninit::<*mut u8>::uninit() }; MAX_ARGUMENTS];
         let places = &mut places[..self.arguments.len()];
         for (index, (place, argument)) in places.iter_mut().zip(&mut *self.arguments).enumerate() {
-            let is_kept = adapter.left_with_sender & (1 << index) != 0;
+            let is_kept = kept & (1 << index) != 0;
             place.write(if is_kept { argument.as_mut_ptr() } else { argument.pass() });
         }
-        // SAFETY: every place has been written, and the arguments that the plan does not leave with
-        // the sender have been given up. On success the room holds a result of its type.
+        // SAFETY: every place has been written. On success the room holds a result of its type.
         unsafe {
-            let frame = Frame::new(places.assume_init_ref(), self.result.as_mut_ptr());
-            adapter.call(frame, callee, fail)?;
+            call(Frame::new(places.assume_init_ref(), self.result.as_mut_ptr()))?;
             self.result.assume_filled();
         }
         Ok(())
@@ -136,12 +183,11 @@ impl Routed for Request<'_, '_, '_> {
         // It goes round again only if another thread changes the method between the two steps.
         while let Some(method) = here.method(selector) {
             if let Found::Callee(callee) = here.look_up(method, selector)? {
+                let sent = Sent { typed: method, selector, sent_as: selector };
                 // SAFETY: the callee was found here for the method's own signature.
                 unsafe {
-                    self.call(here, method.signature, |frame| {
-                        callee.call(here.receiver(), selector, selector, method.signature, frame)
-                    })?;
-                }
+                    self.call(here, method.signature, |frame| callee.call(here, sent, frame))
+                }?;
                 return Ok(true);
             }
         }

@@ -153,6 +153,12 @@ impl<T: Send + Sync + 'static> Protected<T> {
         Some(guard)
     }
 
+    /// Whether the cell holds a value at this moment.
+    #[inline(always)]
+    pub(crate) fn is_set(&self) -> bool {
+        !self.0.load(Relaxed).is_null()
+    }
+
     /// Borrows the current value.
     #[inline(always)]
     pub(crate) fn read(&self) -> Option<HazardGuard<'_, T>> {

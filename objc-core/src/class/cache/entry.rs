@@ -22,7 +22,7 @@ pub(crate) struct SlowEntry {
     /// The method, if it is plain code with the signature that `adapter` was planned for.
     pub(super) adapted_code: AtomicWord<Code>,
     /// The plan for the first method that this message met and needed one for.
-    pub(super) adapter: OnceLock<Adapter>,
+    pub(crate) adapter: OnceLock<Adapter>,
 }
 
 impl SlowEntry {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::{CacheWriter, SlowEntry};
 use crate::class::Class;
 use crate::class::adapter::Adapter;
-use crate::class::chain::{Body, Chain, ChainNode};
+use crate::class::chain::Chain;
 use crate::class::descriptor::Declaration;
 use crate::class::dispatch_table::{DispatchTable, MethodInfo, TableKind};
 use crate::class::imp::Imp;
 use crate::class::methods::MethodEntry;
 use crate::class::runtime::{self, Locked};
-use crate::sync::hazard::{HazardGuard, Retired};
+use crate::sync::hazard::Retired;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
 use crate::types::signature::TypedSel;
@@ -25,12 +25,14 @@ pub(crate) enum Found {
     Nothing,
 }
 
-/// Something to call with the signature that was looked up.
+/// Something to call with the signature that was looked up. It is two words, and so stays in registers.
 pub(crate) enum Callee {
     Code(Code),
-    Chain(HazardGuard<'static, Chain>),
+    /// The chain that this entry had when it was looked at.
+    CachedChain(&'static SlowEntry),
+    Chain(Arc<Chain>),
     /// The receiver's own interceptions, and then the method of its class with this typed selector.
-    PerObject(Class, &'static TypedSel),
+    PerObject(&'static TypedSel),
 }
 
 /// A method, in the form in which it is cached.
@@ -44,10 +46,8 @@ impl Runs {
     /// What `entry`, which is `owner`'s own for `selector`, runs.
     #[inline]
     fn of(owner: Class, selector: Sel, entry: &MethodEntry) -> Option<Self> {
-        if entry.interceptions.is_empty()
-            && let Some(Imp { node: ChainNode { body: Body::Native(code), .. }, .. }) = &entry.body
-        {
-            return Some(Self::Code(*code));
+        if let Some(code) = entry.plain_code() {
+            return Some(Self::Code(code));
         }
         let signature = entry.typed.signature;
         let body = entry.body.clone().or_else(|| Imp::inherited(owner, selector, signature));
@@ -96,8 +96,8 @@ impl DispatchTable {
         }
         Found::Callee(match runs {
             Runs::Code(code) => Callee::Code(code),
-            Runs::Chain(chain) => Callee::Chain(HazardGuard::from(chain)),
-            Runs::PerObject => Callee::PerObject(class, method),
+            Runs::Chain(chain) => Callee::Chain(chain),
+            Runs::PerObject => Callee::PerObject(method),
         })
     }
 

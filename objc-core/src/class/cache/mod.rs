@@ -12,6 +12,9 @@ mod entry;
 mod fill;
 mod per_object;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -33,6 +36,14 @@ use crate::types::signature::TypedSel;
 /// freeing a cached chain interrupts them, so a method that keeps changing is best left uncached.
 const FREQUENT_CHANGES: u8 = 8;
 const SENDS_BEFORE_CACHING: u8 = 16;
+
+/// Written only under the runtime lock.
+static CHANGES: AtomicUsize = AtomicUsize::new(0);
+
+/// A number that is different after each change that may have added or removed a method.
+pub(super) fn change_count() -> usize {
+    CHANGES.load(Relaxed)
+}
 
 /// The writing side of one dispatch table's caches.
 pub(crate) struct CacheWriter {
@@ -76,6 +87,24 @@ impl CacheWriter {
         }
     }
 
+    /// Puts `code` in the place of the plain code that is cached for `selector`.
+    #[inline]
+    fn replace_code(&mut self, selector: Sel, code: Code) {
+        let Some(cached) = self.selectors.get(&selector) else { return };
+        for &(message, declaration) in &cached.messages {
+            if self.table.codes.get(message.address()).is_some() {
+                self.codes.set(message.address(), Some(code));
+                if let Some(declaration) = declaration {
+                    self.table.set_slot(declaration, Some(code));
+                }
+            } else if let Some(entry) = self.table.slow_entries.get(message.address())
+                && entry.adapted_code.get().is_some()
+            {
+                entry.adapted_code.set(Some(code));
+            }
+        }
+    }
+
     /// Empties every entry for `selector`.
     #[inline]
     fn clear(&mut self, selector: Sel, retired: &mut Retired) {
@@ -108,6 +137,27 @@ impl Runtime {
         }
         &mut writers[usize::from(table.writer)]
     }
+
+    /// Visits the writers of `class`, and of the subclasses that inherit `selector` from it.
+    #[inline]
+    fn for_each_heir(
+        &mut self,
+        class: Class,
+        selector: Sel,
+        mut visit: impl FnMut(&mut CacheWriter),
+    ) {
+        let mut pending = Vec::new();
+        let mut next = Some(class);
+        while let Some(class) = next {
+            self[class].cache_writers.iter_mut().for_each(&mut visit);
+            for &subclass in &self[class].subclasses {
+                if !self[subclass].methods.get(&selector).is_some_and(MethodEntry::answers) {
+                    pending.push(subclass);
+                }
+            }
+            next = pending.pop();
+        }
+    }
 }
 
 impl Locked {
@@ -115,20 +165,15 @@ impl Locked {
     /// the subclasses that inherit it.
     #[inline]
     pub(crate) fn invalidate(&mut self, class: Class, selector: Sel) {
+        CHANGES.store(change_count().wrapping_add(1), Relaxed);
         let (runtime, retired) = self.split();
-        runtime.changes += 1;
-        let mut pending = Vec::new();
-        let mut next = Some(class);
-        while let Some(class) = next {
-            for writer in &mut runtime[class].cache_writers {
-                writer.clear(selector, retired);
-            }
-            for &subclass in &runtime[class].subclasses {
-                if !runtime[subclass].methods.get(&selector).is_some_and(MethodEntry::answers) {
-                    pending.push(subclass);
-                }
-            }
-            next = pending.pop();
-        }
+        runtime.for_each_heir(class, selector, |writer| writer.clear(selector, retired));
+    }
+
+    /// As [`invalidate`](Self::invalidate), for a change that has only put other plain `code` in the
+    /// place of plain code. The entries stay filled, so no send misses.
+    #[inline]
+    pub(crate) fn replace_code(&mut self, class: Class, selector: Sel, code: Code) {
+        self.for_each_heir(class, selector, |writer| writer.replace_code(selector, code));
     }
 }

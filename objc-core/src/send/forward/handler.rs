@@ -1,7 +1,6 @@
 //! The last stage of forwarding: the receiver's `forward_invocation`, called its *handler*.
 #![allow(unsafe_code)]
 
-use super::depth::Nested;
 use crate::class::adapter::ResultPlan;
 use crate::object::header::Object;
 use crate::send::argument::Argument;
@@ -42,9 +41,7 @@ pub(in crate::send) unsafe fn run(
     // The handler may change the invocation's selector, or swap in another invocation.
     let (selector, wanted) = (invocation.selector(), invocation.result_type());
     let fail = |cause| SendError::new(here, selector, cause);
-    let nested = Nested::enter().ok_or_else(|| fail(Cause::TooManyHops))?;
     Destination::of(here.receiver()).forward_invocation(invocation);
-    drop(nested);
     if let Some(error) = invocation.error.take() {
         return Err(error.attributed_to(here, selector));
     }

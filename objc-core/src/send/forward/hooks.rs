@@ -4,14 +4,16 @@
 //! A hook whose own method has been removed is skipped, since asking about that miss would never end.
 #![allow(unsafe_code)]
 
-use super::traits::{Forward, Resolve, resolves_nothing};
+use super::traits::{Forward, Resolve, handles_nothing, resolves_nothing};
 use crate::class::Class;
 use crate::class::cache::Found;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::id::Id;
+use crate::send::chain::Sent;
 use crate::send::destination::Destination;
+use crate::send::error::{Cause, SendError};
 use crate::send::invocation::Invocation;
 use crate::types::abi::{Arguments, Frame};
 use crate::types::selector::Sel;
@@ -36,7 +38,7 @@ static DOES_NOT_RECOGNIZE: TypedSel =
 
 impl Class {
     /// False if the resolvers for this class's instances are known to be a root's own.
-    #[inline]
+    #[inline(always)]
     pub(super) fn may_have_resolver(self) -> bool {
         let may_resolve = |class: Self, hook: &'static TypedSel| {
             !Object::isa(&class).codes.get(hook.address()).is_some_and(resolves_nothing)
@@ -69,6 +71,18 @@ impl Destination<'_> {
         unsafe { self.ask::<_, Option<Id<Object>>>(&FORWARDING_TARGET, (selector,))? }
     }
 
+    /// Whether the handler is known to be a root's own, which only [rejects](Self::reject).
+    #[inline]
+    pub(super) fn has_no_handler(self) -> bool {
+        self.table().codes.get(FORWARD_INVOCATION.address()).is_some_and(handles_nothing)
+    }
+
+    /// Tells the receiver that nothing has taken the message, and returns the error for its sender.
+    pub(in crate::send) fn reject(self, selector: Sel) -> SendError {
+        Self::of(self.receiver()).does_not_recognize(selector);
+        SendError::unrecognized(self, selector, Cause::Unrecognized)
+    }
+
     /// With no handler, nothing recognizes the message.
     #[inline]
     pub(in crate::send) fn forward_invocation(self, invocation: &mut Invocation<'_>) {
@@ -78,7 +92,7 @@ impl Destination<'_> {
         }
     }
 
-    pub(in crate::send) fn does_not_recognize(self, selector: Sel) {
+    pub(super) fn does_not_recognize(self, selector: Sel) {
         // SAFETY: these are the hook's types.
         unsafe { self.ask::<_, ()>(&DOES_NOT_RECOGNIZE, (selector,)) };
     }
@@ -108,10 +122,9 @@ impl Destination<'_> {
     ) -> Option<R> {
         let selector = self.selector_of(key);
         let Ok(Found::Callee(callee)) = self.look_up(key, selector) else { return None };
+        let sent = Sent { typed: key, selector, sent_as: selector };
         // SAFETY: the callee was found here for the hook's types, which the frame has.
-        let call = |frame: Frame<'_>| unsafe {
-            callee.call(self.receiver(), selector, selector, key.signature, frame)
-        };
+        let call = |frame: Frame<'_>| unsafe { callee.call(self, sent, frame) };
         // SAFETY: a callee leaves a result in the frame if it succeeds.
         unsafe { Frame::scope(arguments, call) }.ok()
     }

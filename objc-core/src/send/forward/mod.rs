@@ -78,6 +78,11 @@ unsafe fn route_missed(first: Destination<'_>, message: &mut impl Routed) -> Res
             return Err(SendError::new(first, selector, Cause::TooManyHops));
         }
         let Some(next) = next_target(here.receiver(), selector) else {
+            let _nested = Nested::enter()
+                .ok_or_else(|| SendError::new(here, selector, Cause::TooManyHops))?;
+            if Destination::of(here.receiver()).has_no_handler() {
+                return Err(here.reject(selector));
+            }
             return message.hand_to_handler(here);
         };
         hops += 1;

@@ -41,11 +41,13 @@ impl DispatchTable {
     /// count, since another thread may have won the race to add the method.
     #[inline(always)]
     pub(super) fn ask_resolver(&'static self, selector: Sel) -> bool {
-        let Some(class) = self.live_class().filter(|class| class.may_have_resolver()) else {
-            return false;
-        };
-        self.run_resolver(class, selector);
-        true
+        if let Some(class) = self.live_class()
+            && class.may_have_resolver()
+        {
+            self.run_resolver(class, selector);
+            return true;
+        }
+        false
     }
 
     #[inline(never)]

@@ -120,6 +120,7 @@ macro_rules! default_hooks {
             }
 
             /// The message behind [`Forward::forward_invocation`].
+            #[inline(never)]
             pub fn forward_invocation(&self, invocation: &mut Invocation<'_>) {
                 invocation.reject(self);
             }
@@ -148,6 +149,12 @@ macro_rules! default_hooks {
         pub(super) fn resolves_nothing(code: Code) -> bool {
             $(Code::new($root::__objc_resolve_instance_method as *const ()) == Some(code)
                 || Code::new($root::__objc_resolve_class_method as *const ()) == Some(code))||*
+        }
+
+        /// Whether `code` is a root's handler, for which there is no point in making an invocation.
+        #[inline]
+        pub(super) fn handles_nothing(code: Code) -> bool {
+            $(Code::new($root::__objc_forward_invocation as *const ()) == Some(code))||*
         }
     };
 }

@@ -11,7 +11,7 @@ use self::error::{unreadable, wrong_type};
 pub use self::target::InvocationTarget;
 use super::argument::{Argument, ArgumentList};
 use super::destination::Destination;
-use super::error::{Cause, SendError};
+use super::error::SendError;
 use super::request::Request;
 use crate::object::header::Object;
 use crate::types::selector::Sel;
@@ -270,7 +270,7 @@ impl<'a> Invocation<'a> {
     /// Sends the message to `target`, and leaves its result or error for the original sender.
     pub fn forward_to(&mut self, target: &Object) {
         self.error = None;
-        let request =
+        let mut request =
             Request::new(self.selector, &mut self.arguments.0, &mut self.result, self.wanted);
         if let Err(error) = request.send(Destination::of(target)) {
             self.fail(error);
@@ -284,9 +284,7 @@ impl<'a> Invocation<'a> {
 
     /// What the roots do with an invocation.
     pub(crate) fn reject(&mut self, receiver: &Object) {
-        Destination::of(receiver).does_not_recognize(self.selector);
-        let here = Destination::of(receiver);
-        self.fail(SendError::unrecognized(here, self.selector, Cause::Unrecognized));
+        self.fail(Destination::of(receiver).reject(self.selector));
     }
 }
 
