@@ -20,8 +20,8 @@
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use super::Class;
 use super::cache::SlowEntry;
@@ -53,6 +53,8 @@ pub(crate) struct DispatchTable {
     /// By typed selector: what to do where there is no plain code to call.
     pub(crate) slow_entries: Table<&'static SlowEntry>,
     pub(crate) kind: TableKind,
+    /// Set once the table is known to take messages: it is live, and its class is initialized.
+    pub(super) is_ready: AtomicBool,
     /// The position of this table's writer among those of its class.
     pub(super) writer: u16,
     slot_count: u32,
@@ -108,6 +110,7 @@ impl DispatchTable {
             methods: Table::new(),
             slow_entries: Table::new(),
             kind,
+            is_ready: AtomicBool::new(false),
             writer: 0,
             slot_count: slot_count as u32,
             deallocated: OnceLock::new(),
@@ -166,6 +169,12 @@ impl DispatchTable {
     #[inline]
     pub(crate) fn live_class(&self) -> Option<Class> {
         self.class().filter(|_| self.kind != TableKind::Deallocated)
+    }
+
+    /// False may be a wrong answer until the first look-up.
+    #[inline(always)]
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_ready.load(Acquire)
     }
 
     #[inline]

@@ -14,7 +14,7 @@ use crate::class::chain::{Body, Chain, ChainNode};
 use crate::class::own_chains::OwnChain;
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::types::abi::{Arguments, Frame};
+use crate::types::abi::{Arguments, Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
 
@@ -161,31 +161,32 @@ impl<'a> Call<'a> {
     #[inline(always)]
     #[track_caller]
     pub(super) unsafe fn invoke<E: OnError<R>, A: Arguments, R>(self, arguments: A) -> E::Output {
-        let receiver = whole(self.receiver).cast();
-        if self.node.applies.surely_to(self.signature) {
-            // SAFETY: the node applies, so its code takes the receiver and these types. So does the
-            // code that a class has cached for a look-up node's typed selector.
-            unsafe {
-                match self.node.body {
-                    Body::Native(code) => return E::success(arguments.call(code, receiver)),
-                    Body::Closure(code, _) => {
-                        // A copy, so that the other cases need no call in memory.
-                        let call = self;
-                        return E::success(arguments.call(code, call.address()));
-                    }
-                    Body::LookUp(class, message) => {
-                        if let Some(code) = class.isa().codes.first(message.address()) {
-                            return E::success(arguments.call(code, receiver));
-                        }
-                    }
-                    Body::Framed(..) => {}
-                }
-            }
+        if let Some(code) = self.native_code() {
+            // A copy, so that nothing needs the call in memory before this.
+            let call = self;
+            let is_closure = matches!(self.node.body, Body::Closure(..));
+            let first = if is_closure { call.address() } else { whole(self.receiver).cast() };
+            // SAFETY: the node applies, so its code takes the receiver and these types. A closure
+            // gets the address of a call at its own node.
+            return E::success(unsafe { arguments.call(code, first) });
         }
         std::hint::cold_path();
         let call = self;
         // SAFETY: the frame has the call's types, and `run` leaves a result in it if it succeeds.
         unsafe { by_frame::<E, A, R>(arguments.repack(), |frame| call.run(frame)) }
+    }
+
+    /// The code of this node, if it is known to apply and can be called natively.
+    #[inline(always)]
+    fn native_code(&self) -> Option<Code> {
+        if !self.node.applies.surely_to(self.signature) {
+            return None;
+        }
+        match self.node.body {
+            Body::Native(code) | Body::Closure(code, _) => Some(code),
+            Body::LookUp(class, message) => class.isa().codes.first(message.address()),
+            Body::Framed(..) => None,
+        }
     }
 
     /// Runs the first node from here on that applies, and leaves its result in `frame`.
@@ -246,7 +247,6 @@ pub(super) fn in_class(class: Class, method: &'static TypedSel) -> ManuallyDrop<
 }
 
 /// What a callee was found for.
-#[derive(Clone, Copy)]
 pub(super) struct Sent {
     pub(super) typed: &'static TypedSel,
     pub(super) selector: Sel,
@@ -264,7 +264,7 @@ impl Callee {
     pub(super) unsafe fn call(
         self,
         here: Destination<'_>,
-        sent: Sent,
+        sent: &Sent,
         frame: Frame<'_>,
     ) -> Result<(), SendError> {
         // SAFETY: what was found takes the receiver and the frame.
@@ -273,7 +273,7 @@ impl Callee {
                 frame.apply(sent.typed.signature, code, whole(here.receiver()).cast());
                 return Ok(());
             }
-            self.call_chain(here, &sent, frame)
+            self.call_chain(here, sent, frame)
         }
     }
 

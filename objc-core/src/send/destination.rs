@@ -70,16 +70,16 @@ impl<'a> Destination<'a> {
     }
 
     /// Initializes the receiver's class if need be, which may give the receiver another table.
-    #[inline]
+    #[inline(always)]
     pub(super) fn initialized(self) -> Self {
-        match self.table.class() {
-            Some(class) if !class.is_initialized() => self.after_initializing(class),
-            _ => self,
-        }
+        if self.table.is_ready() { self } else { self.after_initializing() }
     }
 
     #[cold]
-    fn after_initializing(self, class: Class) -> Self {
+    fn after_initializing(self) -> Self {
+        let Some(class) = self.table.class().filter(|class| !class.is_initialized()) else {
+            return self;
+        };
         let is_own_table = ptr::eq(self.table, self.receiver.isa());
         // A failure is reported by the look-up that follows.
         if class.initialize().is_ok() && is_own_table { Self::of(self.receiver) } else { self }

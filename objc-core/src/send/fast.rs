@@ -152,7 +152,7 @@ impl Destination<'_> {
 }
 
 // In the functions below, the parameters are in the order that leaves a hit's registers in place.
-// Each case has a function of its own, so that it does not pay for the others' stack frames.
+// The rarer cases are not inlined, so that the others do not pay for their stack frames.
 
 /// # Safety
 /// `receiver` and `table` make a [`Destination`], and `A` and `R` are the message's types.
@@ -241,7 +241,7 @@ unsafe fn adapted_by_frame<E: OnError<R>, A: Arguments, R>(
 
 /// # Safety
 /// As for [`missed`], and `entry` is the table's for the message.
-#[inline(never)]
+#[inline(always)]
 #[track_caller]
 unsafe fn intercepted<E: OnError<R>, A: Arguments, R>(
     receiver: &Object,

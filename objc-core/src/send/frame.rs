@@ -91,7 +91,7 @@ impl Routed for FrameMessage<'_> {
                 // SAFETY: the callee was found here for the frame's signature, and leaves a result if
                 // it succeeds. A message whose result borrows is never forwarded.
                 unsafe {
-                    callee.call(here, self.sent, frame)?;
+                    callee.call(here, &self.sent, frame)?;
                     self.frame.assume_result();
                 }
                 Ok(true)
@@ -103,23 +103,20 @@ impl Routed for FrameMessage<'_> {
     }
 
     #[inline(always)]
-    fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError> {
-        assert!(self.is_forwardable(), "a result that borrows is never forwarded");
+    unsafe fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError> {
         let (signature, wanted) = (self.sent.typed.signature, self.sent.typed.signature.result());
         let frame = self.frame.give_arguments(0);
         // SAFETY: the frame has room for the result, which does not borrow. Its arguments move to the
         // invocation, which is dropped before the room is.
         unsafe {
             let mut room = Argument::vacant_at(wanted, frame.result);
-            let mut invocation = handler::invocation_for(
-                here.receiver(),
-                self.sent.selector,
-                Some(wanted),
-                &mut room,
-            );
-            invocation.arguments.adopt(signature, frame);
-            handler::run(here, &mut invocation, &raw mut room)?;
-            drop(invocation);
+            {
+                let (receiver, selector) = (here.receiver(), self.sent.selector);
+                let mut invocation =
+                    handler::invocation_for(receiver, selector, Some(wanted), &mut room);
+                invocation.arguments.adopt(signature, frame);
+                handler::run(here, &mut invocation, &raw mut room)?;
+            }
             room.give_away();
             self.frame.assume_result();
         }
@@ -156,7 +153,8 @@ impl FrameMessage<'_> {
         // SAFETY: the plan is from the frame's signature to the method's, for which the callee was
         // found here.
         unsafe {
-            self.frame.call_adapted(here, selector, adapter, |frame| callee.call(here, sent, frame))
+            self.frame
+                .call_adapted(here, selector, adapter, |frame| callee.call(here, &sent, frame))
         }?;
         Ok(true)
     }

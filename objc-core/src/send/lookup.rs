@@ -58,6 +58,14 @@ impl Destination<'_> {
         }
         match table.methods.get(entry.selector.address())?.value {
             None => Some(Found::Nothing),
+            Some(method) if entry.is_refused_by(method) => Some(Found::OtherTypes(method)),
+            // A method that is plain code would be in the entry by now, unless it has changed.
+            Some(method)
+                if table.codes.get(method.address()).is_some()
+                    && entry.adapted_code().is_none() =>
+            {
+                None
+            }
             Some(method) => entry.adapter_for(method.signature).map(|_| Found::OtherTypes(method)),
         }
     }

@@ -11,6 +11,7 @@ use super::forward::{self, Routed, handler};
 use crate::class::adapter::Adapter;
 use crate::class::cache::Found;
 use crate::limits::MAX_ARGUMENTS;
+use crate::object::heap::whole;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -46,14 +47,44 @@ impl<'r, 'a, 'o> Request<'r, 'a, 'o> {
     pub(super) fn send(&mut self, destination: Destination<'_>) -> Result<(), SendError> {
         self.may_borrow = false;
         // SAFETY: the result may not borrow.
-        unsafe { forward::route(destination, self) }
+        unsafe { self.route(destination) }
     }
 
     /// As [`send`](Self::send), and the result may borrow from the receiver.
-    #[inline]
+    #[inline(always)]
     pub(super) fn send_borrowing(&mut self, destination: Destination<'o>) -> Result<(), SendError> {
         self.may_borrow = true;
         // SAFETY: the receiver lives for as long as the result may.
+        unsafe { self.route(destination) }
+    }
+
+    /// # Safety
+    /// If the result may borrow, the receiver lives for `'o`.
+    #[inline(always)]
+    unsafe fn route(&mut self, destination: Destination<'_>) -> Result<(), SendError> {
+        // The first step of the route, for plain code that is cached.
+        let info = destination.table().methods.first(self.selector.address());
+        if let Some(method) = info.and_then(|info| info.value)
+            && let Some(code) = destination.probe(method)
+        {
+            let receiver = whole(destination.receiver()).cast();
+            // SAFETY: cached code takes the receiver and the method's own signature.
+            return unsafe {
+                self.call(destination, method.signature, |frame| {
+                    frame.apply(method.signature, code, receiver);
+                    Ok(())
+                })
+            };
+        }
+        // SAFETY: the same receiver.
+        unsafe { self.route_in_full(destination) }
+    }
+
+    /// # Safety
+    /// As for [`route`](Self::route).
+    #[inline(never)]
+    unsafe fn route_in_full(&mut self, destination: Destination<'_>) -> Result<(), SendError> {
+        // SAFETY: the result borrows only if the receiver lives for as long as the sender expects.
         unsafe { forward::route(destination, self) }
     }
 
@@ -186,7 +217,7 @@ impl Routed for Request<'_, '_, '_> {
                 let sent = Sent { typed: method, selector, sent_as: selector };
                 // SAFETY: the callee was found here for the method's own signature.
                 unsafe {
-                    self.call(here, method.signature, |frame| callee.call(here, sent, frame))
+                    self.call(here, method.signature, |frame| callee.call(here, &sent, frame))
                 }?;
                 return Ok(true);
             }
@@ -194,8 +225,7 @@ impl Routed for Request<'_, '_, '_> {
         Ok(false)
     }
 
-    fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError> {
-        assert!(self.is_forwardable(), "a result that borrows is never forwarded");
+    unsafe fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError> {
         let mut loan = Loan::new(self.arguments);
         let room = &raw mut *self.result;
         // SAFETY: the wanted type does not borrow. The invocation is declared after the loan, and so

@@ -23,6 +23,8 @@ pub(crate) struct SlowEntry {
     pub(super) adapted_code: AtomicWord<Code>,
     /// The plan for the first method that this message met and needed one for.
     pub(crate) adapter: OnceLock<Adapter>,
+    /// The latest method for which there was no plan.
+    pub(super) refused_by: AtomicWord<&'static TypedSel>,
 }
 
 impl SlowEntry {
@@ -33,6 +35,7 @@ impl SlowEntry {
             per_object: AtomicWord::new(),
             adapted_code: AtomicWord::new(),
             adapter: OnceLock::new(),
+            refused_by: AtomicWord::new(),
         }
     }
 
@@ -40,6 +43,12 @@ impl SlowEntry {
     #[inline]
     pub(crate) fn adapter_for(&self, declared: &Signature) -> Option<&Adapter> {
         self.adapter.get().filter(|adapter| adapter.declared == declared)
+    }
+
+    /// Whether `method` is known not to take this message, even with a plan.
+    #[inline]
+    pub(crate) fn is_refused_by(&self, method: &'static TypedSel) -> bool {
+        self.refused_by.get().is_some_and(|refused| refused.address() == method.address())
     }
 
     /// The method and the plan for it, if it is plain code that needs one.

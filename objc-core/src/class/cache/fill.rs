@@ -1,6 +1,7 @@
 //! The look-up behind the caches: searching the method tables, and caching what was found.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
 
 use super::{CacheWriter, SlowEntry};
 use crate::class::Class;
@@ -68,6 +69,9 @@ impl DispatchTable {
         message: &'static TypedSel,
         selector: Sel,
     ) -> Found {
+        if is_initialized && !self.is_ready() {
+            self.is_ready.store(true, Release);
+        }
         let mut runtime = runtime::lock();
         let is_per_object = self.kind == TableKind::PerObject
             && runtime.writer(class, self).per_object.contains(&selector);
@@ -208,10 +212,9 @@ impl CacheWriter {
         runs: &Runs,
     ) {
         let entry = self.slow_entry(message, selector);
-        if entry.adapter.get().is_none()
-            && let Some(adapter) = Adapter::between(message.signature, method.signature)
-        {
-            entry.adapter.get_or_init(|| adapter);
+        match Adapter::between(message.signature, method.signature) {
+            Some(adapter) => _ = entry.adapter.get_or_init(|| adapter),
+            None => entry.refused_by.set(Some(method)),
         }
         if let &Runs::Code(code) = runs
             && entry.adapter_for(method.signature).is_some()

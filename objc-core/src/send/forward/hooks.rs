@@ -124,7 +124,7 @@ impl Destination<'_> {
         let Ok(Found::Callee(callee)) = self.look_up(key, selector) else { return None };
         let sent = Sent { typed: key, selector, sent_as: selector };
         // SAFETY: the callee was found here for the hook's types, which the frame has.
-        let call = |frame: Frame<'_>| unsafe { callee.call(self, sent, frame) };
+        let call = |frame: Frame<'_>| unsafe { callee.call(self, &sent, frame) };
         // SAFETY: a callee leaves a result in the frame if it succeeds.
         unsafe { Frame::scope(arguments, call) }.ok()
     }

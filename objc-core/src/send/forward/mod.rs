@@ -37,8 +37,11 @@ pub(super) trait Routed {
         is_forwarded: bool,
     ) -> Result<bool, SendError>;
 
-    /// Gives the message to the receiver's `forward_invocation`. It must be forwardable.
-    fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError>;
+    /// Gives the message to the receiver's `forward_invocation`.
+    ///
+    /// # Safety
+    /// The message is forwardable.
+    unsafe fn hand_to_handler(&mut self, here: Destination<'_>) -> Result<(), SendError>;
 }
 
 /// Takes `message` to whoever answers it.
@@ -70,7 +73,9 @@ unsafe fn route_missed(first: Destination<'_>, message: &mut impl Routed) -> Res
         if here.table().ask_resolver(selector) && unsafe { message.call_method(here, hops > 0) }? {
             return Ok(());
         }
-        here.ready(selector)?;
+        if !here.table().is_ready() {
+            here.ready(selector)?;
+        }
         if !message.is_forwardable() {
             return Err(SendError::unrecognized(first, selector, Cause::Unforwardable));
         }
@@ -83,7 +88,8 @@ unsafe fn route_missed(first: Destination<'_>, message: &mut impl Routed) -> Res
             if Destination::of(here.receiver()).has_no_handler() {
                 return Err(here.reject(selector));
             }
-            return message.hand_to_handler(here);
+            // SAFETY: a message that is not forwardable has failed above.
+            return unsafe { message.hand_to_handler(here) };
         };
         hops += 1;
         let next = Destination::of(forwarding_target.insert(next)).initialized();
