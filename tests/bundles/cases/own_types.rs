@@ -139,3 +139,18 @@ fn an_argument_is_cast_to_the_latest_build_of_a_protocol() {
         dog.call_by_name("follow", &[dog.clone().into()]).unwrap();
     });
 }
+
+#[test]
+fn a_generated_type_in_a_signature_is_refused_if_its_size_changes() {
+    in_own_process(|| {
+        let workshop = Workshop::new();
+        let edit = ("struct Spot {\n    x: u64,", "struct Spot {\n    x: Generated,");
+        let include = ("const BUILD", "include!(concat!(\"generated\", \".rs\")); const BUILD");
+        let build = |ty| {
+            fs::write(workshop.path("generated.rs"), format!("type Generated = {ty};")).unwrap();
+            open_edited(&workshop, &[edit, include])
+        };
+        build("u64").unwrap();
+        assert_mentions(build("String").unwrap_err(), &["`maps::Spot`", "earlier build"]);
+    });
+}
