@@ -243,3 +243,57 @@ fn closures_take_the_same_signatures() -> Result<(), objc_core::MethodError> {
     assert_eq!((total, text.as_str()), (105, "<op>"));
     Ok(())
 }
+
+#[objc_category(Oddities)]
+impl Shelf {
+    #[allow(mismatched_lifetime_syntaxes)]
+    fn letters_after(&self, prefix: &str) -> std::str::Chars {
+        self.label.trim_start_matches(prefix).chars()
+    }
+
+    fn collapse(&self) -> ! {
+        panic!("collapsed")
+    }
+
+    fn absurd(&self, never: !) -> String {
+        never
+    }
+}
+
+#[test]
+fn a_result_with_a_hidden_lifetime_borrows_from_the_receiver() {
+    let shelf = shelf();
+    let letters = shelf.letters_after(&String::from("t"));
+    assert_eq!(letters.as_str(), "op");
+}
+
+#[test]
+fn never_is_a_type_like_any_other() {
+    let panic = std::panic::catch_unwind(|| -> u32 { msg_send![any(), collapse => !] });
+    assert_eq!(panic.unwrap_err().downcast_ref(), Some(&"collapsed"));
+    let error = try_msg_send![any(), absurd: 1u8 => String].unwrap_err();
+    assert!(error.to_string().contains("the method is `fn(!) -> String`"), "{error}");
+}
+
+#[test]
+fn an_untyped_argument_may_get_its_type_after_the_send() {
+    let (any, mut text, mut seen) = (any(), None, Vec::new());
+    let local = String::from("local");
+    for _ in 0..2 {
+        seen.push(msg_send![any, or_label: text => String]);
+        text = Some(local.as_str());
+    }
+    assert_eq!(seen, ["top", "local"]);
+}
+
+#[test]
+fn nil_gives_any_default_that_makes_no_object() {
+    fn generic<R: Default + 'static>() -> R {
+        msg_send![None::<&Object>, anything]
+    }
+    let nil = None::<Id<Object>>;
+    let (number, maybe, list, weak) =
+        msg_send![nil, parts => (u8, Option<Id<Shelf>>, Vec<Id<Shelf>>, Weak<Shelf>)];
+    assert!(number == 0 && maybe.is_none() && list.is_empty() && weak.upgrade().is_none());
+    assert_eq!(generic::<[u8; 2]>(), [0; 2]);
+}

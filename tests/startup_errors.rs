@@ -29,8 +29,58 @@ impl Animal {
     fn census(_class: Class, _year: u16) {} // class override
 
     fn eat(&self, _grams: u32) {} // override
-    fn fetch(&self, _thing: &str, _times: u32) {} // labels
     fn drink(&self, _litres: f32) {} // redefinition
+
+    fn tidy(&self) {} // private in a subclass
+    pub(crate) fn settle(&self) {} // private in a category
+    fn stretch(&self) {}
+    fn doze(&self) {}
+
+    fn description(&self) -> String {
+        "an animal".into()
+    }
+
+    #[class_method]
+    fn count(_class: Class) {} // private class method
+}
+
+// The compiler compares labels with those of a class's own methods, but cannot see a category's.
+#[objc_category(Fetching)]
+impl Animal {
+    fn fetch(&self, _thing: &str, _times: u32) {} // labels
+}
+
+mod elsewhere {
+    use super::*;
+
+    #[objc_class]
+    struct Cat {
+        base: Animal,
+    }
+
+    #[objc_methods]
+    impl Cat {
+        fn tidy(&self) {} // private in a subclass
+
+        #[class_method]
+        fn count(_class: Class) {} // private class method
+
+        // These two are no mistakes: one is marked, and `Object` has made the other public.
+        #[overrides]
+        fn stretch(&self) {}
+
+        fn description(&self) -> String {
+            "a cat".into()
+        }
+    }
+
+    #[objc_category(Settling)]
+    impl Animal {
+        fn settle(&self) {} // private in a category
+
+        #[overrides]
+        fn doze(&self) {}
+    }
 }
 
 #[objc_methods]
@@ -128,6 +178,14 @@ fn an_override_with_other_labels_is_no_silent_second_method() {
 }
 
 #[test]
+fn another_module_cannot_replace_a_private_method_by_chance() {
+    let parts = ["-[Cat tidy] would replace -[Animal tidy]", "#[overrides]"];
+    assert_mentions(problem("private in a subclass"), &parts);
+    assert_mentions(problem("private in a category"), &["-[Animal settle]", "#[overrides]"]);
+    assert_mentions(problem("private class method"), &["+[Cat count]", "+[Animal count]"]);
+}
+
+#[test]
 fn a_hook_cannot_come_from_both_its_trait_and_a_method() {
     assert_mentions(problem("duplicate"), &["-[Leash does_not_recognize:] is already defined"]);
 }
@@ -151,7 +209,7 @@ fn a_cycle_of_after_names_its_members() {
 #[test]
 fn each_mistake_is_reported_once_and_nothing_else_is() {
     let error = objc_core::load().unwrap_err();
-    assert_eq!(error.problems().len(), 9, "{error}");
+    assert_eq!(error.problems().len(), 12, "{error}");
 }
 
 #[test]

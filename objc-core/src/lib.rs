@@ -90,7 +90,7 @@ pub mod limits;
 mod macros;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 #[cfg(feature = "bundles")]

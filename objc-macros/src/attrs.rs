@@ -113,7 +113,7 @@ pub(crate) fn has_docs(attrs: &[Attribute]) -> bool {
     attrs.iter().any(|attr| attr.path().is_ident("doc") && attr.meta.require_name_value().is_ok())
 }
 
-fn first_doc_line(attrs: &[Attribute]) -> String {
+pub(crate) fn first_doc_line(attrs: &[Attribute]) -> String {
     let text = |attr: &Attribute| match &attr.meta.require_name_value().ok()?.value {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if attr.path().is_ident("doc") => {
             Some(text.value())
@@ -131,6 +131,16 @@ pub(crate) fn source(core: &Core, span: Span) -> TokenStream {
     quote!(#core::Source { #place })
 }
 
+/// The name that the hidden module has for `visibility`.
+pub(crate) fn visibility(visibility: &Visibility) -> Ident {
+    let name = match visibility {
+        Visibility::Public(_) => "Public",
+        Visibility::Restricted(_) => "Restricted",
+        Visibility::Inherited => "Private",
+    };
+    Ident::new(name, Span::call_site())
+}
+
 /// The `About` of a named item.
 pub(crate) fn about(
     core: &Core,
@@ -139,11 +149,7 @@ pub(crate) fn about(
     attrs: &[Attribute],
 ) -> TokenStream {
     let (private, name, doc) = (core.private(), ident.unraw().to_string(), first_doc_line(attrs));
-    let visibility = match visibility {
-        Visibility::Public(_) => quote!(Public),
-        Visibility::Restricted(_) => quote!(Restricted),
-        Visibility::Inherited => quote!(Private),
-    };
+    let visibility = self::visibility(visibility);
     let place = quote_spanned!(ident.span()=> ::core::file!(), ::core::line!());
     quote!(#private::about(#name, #private::#visibility, #doc, #place))
 }

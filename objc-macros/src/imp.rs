@@ -191,7 +191,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         None => (quote!(#core::Class), quote!(#core::Class), Some(&types[0])),
     };
     let is_class = is_class.into_iter();
-    let (signature, whole) = (shape.signature(&core), shape.whole());
+    let (signature, whole) = (shape.signature(private), shape.whole());
     let bind_original = (uses == Uses::Original).then(|| {
         let names = argument_names(parameters.len());
         quote! {
@@ -204,7 +204,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let (first, rest) = (&patterns[0], &patterns[1..]);
     let erased = parameters.iter().map(|ty| shape.erased(ty));
     let (erased_result, check) =
-        (shape.erased(&shape.result), shape.receiver_check(&core).into_iter());
+        (shape.erased(&shape.result), shape.receiver_check(private).into_iter());
     let uses = match uses {
         Uses::Nothing => quote!(Nothing),
         Uses::Selector => quote!(Selector),
@@ -214,7 +214,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     shape.collect_probed(&mut probed);
     let abilities = quote!(const { &[#(#private::abilities!(#probed)),*] });
     Ok(quote!({
-        #(#private::class_receiver::<#is_class>();)*
+        #(let () = <#is_class as #private::IsClass>::CHECK;)*
         #(let _ = || #check;)*
         let mut #slot = ::core::option::Option::None;
         #private::expect::<dyn #binder ::core::ops::Fn(#receiver, #after_receiver) -> #result>(

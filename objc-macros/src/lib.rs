@@ -21,35 +21,54 @@ mod shape;
 mod tokens;
 
 use proc_macro::TokenStream;
+use quote::quote;
 
+use crate::errors::Errors;
 use crate::paths::Core;
+
+/// Expands an attribute, given the path of `objc-core`, the other arguments and the item.
+type Expand =
+    fn(&Core, proc_macro2::TokenStream, proc_macro2::TokenStream) -> proc_macro2::TokenStream;
+
+fn attribute(expand: Expand, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let (core, arguments) = Core::of_attribute(arguments.into(), &mut errors);
+    let expansion = expand(&core, arguments, item.into());
+    quote!(#errors #expansion).into()
+}
 
 #[doc = include_str!("../docs/objc_class.md")]
 #[doc(alias("@interface", "@property", "@synthesize"))]
 #[proc_macro_attribute]
 pub fn objc_class(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    class::expand(&Core::dependency(), arguments.into(), item.into()).into()
+    attribute(class::expand, arguments, item)
 }
 
 #[doc = include_str!("../docs/objc_methods.md")]
 #[doc(alias("@implementation", "@dynamic"))]
 #[proc_macro_attribute]
 pub fn objc_methods(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    block::methods(&Core::dependency(), arguments.into(), item.into()).into()
+    attribute(block::methods, arguments, item)
 }
 
 #[doc = include_str!("../docs/objc_category.md")]
 #[doc(alias("category", "@interface", "@implementation"))]
 #[proc_macro_attribute]
 pub fn objc_category(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    block::category(&Core::dependency(), arguments.into(), item.into()).into()
+    attribute(block::category, arguments, item)
 }
 
 #[doc = include_str!("../docs/objc_protocol.md")]
 #[doc(alias("@protocol", "@optional", "@required"))]
 #[proc_macro_attribute]
 pub fn objc_protocol(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    protocol::expand(&Core::dependency(), arguments.into(), item.into()).into()
+    attribute(protocol::expand, arguments, item)
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn hide_body(names: TokenStream, item: TokenStream) -> TokenStream {
+    block::body::hide(names.into(), item.into()).into()
 }
 
 #[doc(hidden)]

@@ -4,6 +4,9 @@ use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
+use syn::{LitStr, Path};
+
+use crate::errors::Errors;
 
 /// The path of `objc-core` in the crate that is being compiled.
 pub(crate) struct Core {
@@ -17,19 +20,66 @@ impl Core {
         Self { private: quote!(#root::__private), root }
     }
 
-    /// For an attribute: the name that `Cargo.toml` gives the dependency.
-    pub(crate) fn dependency() -> Self {
-        let name = match crate_name("objc-core") {
-            Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
-            Ok(FoundCrate::Itself) | Err(_) => format_ident!("objc_core"),
-        };
-        Self::at(quote!(::#name))
+    /// For an attribute: takes `crate = path` out of its arguments, and returns the others.
+    pub(crate) fn of_attribute(arguments: TokenStream, errors: &mut Errors) -> (Self, TokenStream) {
+        let tokens: Vec<_> = arguments.into_iter().collect();
+        let mut written = None;
+        let mut others = Vec::new();
+        for argument in tokens.split(|token| is_punct(token, ',')) {
+            match argument {
+                [TokenTree::Ident(key), equals, path @ ..]
+                    if key == "crate" && is_punct(equals, '=') =>
+                {
+                    if written.is_some() {
+                        errors.at(key, "`crate` is given twice; remove one");
+                    }
+                    written = errors.ok(parse_crate_path(key, quote!(#(#path)*)));
+                }
+                [] => {}
+                _ => others.push(quote!(#(#argument)*)),
+            }
+        }
+        let core = written.map_or_else(Self::dependency, |path| Self::at(path.into_token_stream()));
+        (core, quote!(#(#others),*))
+    }
+
+    /// The name that `Cargo.toml` gives the dependency. If it has none, this is whatever `objc_core`
+    /// means where the attribute stands, so that a crate that re-exports it can put it in a prelude.
+    fn dependency() -> Self {
+        Self::at(match crate_name("objc-core") {
+            Ok(FoundCrate::Name(name)) => {
+                let name = format_ident!("{name}");
+                quote!(::#name)
+            }
+            Ok(FoundCrate::Itself) => quote!(::objc_core),
+            Err(_) => quote!(objc_core),
+        })
     }
 
     /// The path of the hidden module.
     pub(crate) fn private(&self) -> &TokenStream {
         &self.private
     }
+
+    /// The `use` that makes [`imported`] work. Every token of every path costs compile time.
+    pub(crate) fn import(&self) -> TokenStream {
+        let private = &self.private;
+        quote!(use #private::{self as __objc, declare as __declare};)
+    }
+}
+
+fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
+}
+
+/// A path, bare or in quotes.
+fn parse_crate_path(key: &Ident, tokens: TokenStream) -> syn::Result<Path> {
+    let path = match syn::parse2::<LitStr>(tokens.clone()) {
+        Ok(quoted) => quoted.parse(),
+        Err(_) => syn::parse2(tokens),
+    };
+    let advice = "expected the path of objc-core, as in `crate = engine::objc_core`";
+    path.map_err(|_| syn::Error::new(key.span(), advice))
 }
 
 /// For a function-like macro: the `$crate` that its wrapper puts first.
@@ -43,6 +93,11 @@ impl ToTokens for Core {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         self.root.to_tokens(tokens);
     }
+}
+
+/// The short name of the hidden module inside a block's glue, which [`Core::import`] brings.
+pub(crate) fn imported() -> TokenStream {
+    quote!(__objc)
 }
 
 /// A local variable that the user's code cannot see.

@@ -10,7 +10,7 @@ use syn::{Attribute, Generics, Ident, Path, Token, TypeParamBound, Visibility, p
 use crate::block::glue;
 use crate::block::method::{self, Member, Message, Setting};
 use crate::block::syntax::{Function, Item, parse_items};
-use crate::block::tables::Tables;
+use crate::block::tables::{Tables, Written};
 use crate::errors::{Errors, error_at};
 use crate::paths::{Core, local};
 use crate::{attrs, lints};
@@ -62,7 +62,7 @@ pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> 
     if !arguments.is_empty() {
         errors.at(
             arguments,
-            "`#[objc_protocol]` takes no arguments; name included protocols as supertraits",
+            "`#[objc_protocol]` takes no argument but `crate = path`; name included protocols as supertraits",
         );
     }
     let syntax = errors.ok(syn::parse2::<Syntax>(item.clone()));
@@ -72,6 +72,26 @@ pub(crate) fn expand(core: &Core, arguments: TokenStream, item: TokenStream) -> 
 
 fn is_auto_trait(path: &Path) -> bool {
     path.segments.last().is_some_and(|last| last.ident == "Send" || last.ident == "Sync")
+}
+
+fn entry_maker_name(message: &Message) -> Ident {
+    message.selector.hidden(if message.is_class_method() { "class_entry" } else { "entry" })
+}
+
+/// The function that makes a message's `Entry` from the declaration at `place`. It stands outside the
+/// trait, where no attribute of the user's can change its types.
+fn entry_maker(core: &Core, message: &Message, place: &TokenStream) -> TokenStream {
+    let (private, object) = (core.private(), local("object"));
+    let (cfgs, name, generics) = (message.cfgs(), entry_maker_name(message), message.generics());
+    let (own, ty) = (&message.shape.receiver, message.entry_type(private));
+    let lifetime = if message.is_class_method() { quote!('static) } else { quote!(#own) };
+    quote! {
+        #cfgs
+        #[inline]
+        fn #name #generics(#object: &#lifetime #core::Object) -> #ty {
+            unsafe { #private::Entry::required(#object, &#place) }
+        }
+    }
 }
 
 impl Protocol {
@@ -112,19 +132,19 @@ impl Protocol {
         let (Self { attrs, vis, name, includes, .. }, private) = (self, core.private());
         let (mut methods, mut class_methods) = (TokenStream::new(), TokenStream::new());
         for message in &self.messages {
-            let key = message.key(core);
-            let entry = message.entry(core, |receiver| {
-                quote!(#private::Entry::written(#private::Adopter::__object(#receiver), const { &#key }))
-            });
-            if let Some(witness) = message.witness(core) {
-                methods.extend(witness.whole(Visibility::Inherited));
-                class_methods.extend([
-                    message.typed_method(&quote!(Self)).whole(vis),
-                    entry.whole(Visibility::Inherited),
-                ]);
+            let maker = entry_maker_name(message);
+            let entry = message.entry(
+                core,
+                private,
+                |receiver| quote!(<dyn #name>::#maker(#private::Adopter::__object(#receiver))),
+            );
+            let entry = entry.undocumented().whole(Visibility::Inherited);
+            if let Some(witness) = message.class_witness(private) {
+                methods.extend(witness.undocumented().whole(Visibility::Inherited));
+                class_methods.extend([message.typed_method(core, &quote!(Self)).whole(vis), entry]);
             } else {
-                let typed = message.typed_method(&quote!(<Self as #name>));
-                methods.extend([typed, entry].map(|piece| piece.whole(Visibility::Inherited)));
+                let typed = message.typed_method(core, &quote!(<Self as #name>));
+                methods.extend([typed.whole(Visibility::Inherited), entry]);
             }
         }
         for mut function in self.broken.iter().cloned() {
@@ -151,7 +171,7 @@ impl Protocol {
 
             #class_methods
 
-            #[allow(deprecated)] #silenced
+            #[allow(deprecated, unreachable_code)] #silenced
             const _: () = {
                 #descriptor
                 #handles
@@ -161,13 +181,20 @@ impl Protocol {
 
     fn descriptor(&self, core: &Core) -> TokenStream {
         let (Self { name, includes, messages, .. }, private) = (self, core.private());
-        let (public, no_code) = (parse_quote!(pub), quote!(::core::ptr::null()));
-        let mut tables = Tables::default();
-        let places: Vec<_> = messages
-            .iter()
-            .map(|it| tables.add(it, it.declaration(core, &public, &no_code)))
-            .collect();
-        let statics = tables.statics(core);
+        let public = parse_quote!(pub);
+        let mut tables = Tables::new(quote!((dyn #name + 'static)));
+        let declare = |message: &Message| {
+            let function = &message.function.sig.ident;
+            let typed = if message.is_class_method() {
+                quote!(<dyn #name>::#function)
+            } else {
+                quote!(<dyn #name as #name>::#function)
+            };
+            tables.add(message, &public, &Written::TypedMethod(typed))
+        };
+        let places: Vec<_> = messages.iter().map(declare).collect();
+        let (import, statics) = (core.import(), tables.statics());
+        let makers = messages.iter().zip(&places).map(|(it, place)| entry_maker(core, it, place));
         let includes = includes.iter().map(|path| quote_spanned!(path.span()=> dyn #path));
         let cfgs = messages.iter().map(Message::cfgs);
         let required = messages.iter().filter(|it| it.markers.optional.is_none()).map(|message| {
@@ -182,7 +209,10 @@ impl Protocol {
         let about = attrs::about(core, name, &self.vis, &self.attrs);
         let abilities = glue::abilities(core, messages.iter());
         quote! {
+            #import
             #statics
+            #[doc(hidden)]
+            impl dyn #name { #(#makers)* }
             static __PROTOCOL: #private::ProtocolDescriptor = #private::ProtocolDescriptor::new::<dyn #name>(
                 #about,
                 &[#(#core::Protocol::of::<#includes>()),*],

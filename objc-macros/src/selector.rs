@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::LitStr;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -70,7 +70,13 @@ impl Selector {
     /// The hidden method that says that a class has a method with this selector's first keyword.
     pub(crate) fn keyword_marker(&self) -> Ident {
         let first = self.name.split(':').next().unwrap_or_default();
-        format_ident!("__named_{first}", span = generated(self.span))
+        Ident::new(&format!("__named_{first}"), generated(self.span))
+    }
+
+    /// As [`keyword_marker`](Self::keyword_marker), for methods with this many arguments.
+    pub(crate) fn arity_marker(&self, side: &str) -> Ident {
+        let first = self.name.split(':').next().unwrap_or_default();
+        Ident::new(&format!("__{side}_takes_{}_{first}", self.arity()), generated(self.span))
     }
 }
 

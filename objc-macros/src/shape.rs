@@ -7,20 +7,23 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BoundLifetimes, GenericParam, Lifetime, ReturnType, Type, parse_quote};
+use syn::{BoundLifetimes, GenericParam, Lifetime, ReturnType, Type};
 
 use crate::errors::Errors;
-use crate::paths::{Core, generated, local};
+use crate::paths::{generated, local};
 use crate::tokens::{argument_of, bare, map_idents, mentions, unraw_eq};
 
 /// Mirrors `objc_core::limits::MAX_ARGUMENTS`.
 pub(crate) const MAX_ARGUMENTS: usize = 32;
 
-/// Types whose abilities `objc-core` knows. A wrong guess from the name costs only those.
-const BUILT_IN: &[&str] = &[
-    "bool", "char", "str", "String", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize",
-    "u8", "u16", "u32", "u64", "u128", "usize", "Sel", "Class", "Id",
+/// The names of the primitive types.
+const PRIMITIVES: &[&str] = &[
+    "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
+    "u32", "u64", "u128", "usize",
 ];
+
+/// The other types whose abilities `objc-core` knows. A wrong guess from the name costs only those.
+const BUILT_IN: &[&str] = &["String", "Sel", "Class", "Id"];
 
 #[derive(Clone)]
 pub(crate) struct Shape {
@@ -61,7 +64,11 @@ impl Shape {
             }
         }
         let result = match result {
-            ReturnType::Default => parse_quote!(()),
+            ReturnType::Default => Type::Tuple(syn::TypeTuple {
+                attrs: Vec::new(),
+                paren_token: Default::default(),
+                elems: Default::default(),
+            }),
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
         let receiver = receiver.filter(|lifetime| lifetime.ident != "_");
@@ -104,7 +111,7 @@ impl Shape {
     }
 
     /// Whether the named lifetimes say more than elided ones could.
-    fn is_linked(&self) -> bool {
+    pub(crate) fn is_linked(&self) -> bool {
         self.lifetimes.iter().any(|lifetime| match self.uses(lifetime) {
             0 => false,
             1 => {
@@ -129,6 +136,9 @@ impl Shape {
 
     /// `ty` for use in an expression, where elided lifetimes are inferred to be `'static` too.
     pub(crate) fn erased(&self, ty: &Type) -> TokenStream {
+        if self.lifetimes.is_empty() {
+            return ty.to_token_stream();
+        }
         map_idents(ty.to_token_stream(), &|ident, is_lifetime| {
             let is_named =
                 is_lifetime && self.lifetimes.iter().any(|it| unraw_eq(&it.ident, ident));
@@ -155,12 +165,12 @@ impl Shape {
         let named = self.lifetimes.iter().filter(|it| mentions(ty.to_token_stream(), it) > 0);
         let erased = self.erased(ty);
         let kind = if self.is_short_reference(ty) { quote!(Lent) } else { quote!(Written) };
-        quote!(#private::#kind<for<#(#named),*> fn(#ty), #erased>)
+        let binder = (!self.lifetimes.is_empty()).then(|| quote!(for<#(#named),*>));
+        quote!(#private::#kind<#binder fn(#ty), #erased>)
     }
 
     /// The `&'static Signature`, as an expression that needs an `unsafe` block.
-    pub(crate) fn signature(&self, core: &Core) -> TokenStream {
-        let private = core.private();
+    pub(crate) fn signature(&self, private: &TokenStream) -> TokenStream {
         let kinds = self.parameters.iter().map(|ty| self.kind(private, ty));
         let kinds = kinds.fold(quote!(()), |before, kind| quote!((#before, #kind)));
         let result = self.kind(private, &self.result);
@@ -182,9 +192,9 @@ impl Shape {
     /// A type such as `&'static &'a ()` lets the body assume that `'a` is `'static`, and a sender
     /// that discards the result never proves that. Linked lifetimes take an exact signature, whose
     /// sender does.
-    pub(crate) fn receiver_check(&self, core: &Core) -> Option<TokenStream> {
-        let (private, (receiver, _, result), short) =
-            (core.private(), self.explicit(), local("receiver"));
+    pub(crate) fn receiver_check(&self, private: &TokenStream) -> Option<TokenStream> {
+        let (receiver, _, result) = self.explicit();
+        let short = local("receiver");
         let is_unit = matches!(bare(&result), Type::Tuple(tuple) if tuple.elems.is_empty());
         let call = quote_spanned!(generated(result.span())=> (&#short));
         (!is_unit && !self.is_linked()).then(|| {
@@ -196,9 +206,30 @@ impl Shape {
     }
 
     /// The type of the typed entry, in a function whose elision gives the result its lifetimes.
-    pub(crate) fn entry_type(&self, core: &Core, receiver: impl ToTokens) -> TokenStream {
-        let (private, Self { parameters, result, .. }) = (core.private(), self);
+    pub(crate) fn entry_type(&self, private: &TokenStream, receiver: impl ToTokens) -> TokenStream {
+        let Self { parameters, result, .. } = self;
         quote!(#private::Entry<#receiver, fn((#(#parameters,)*)), #result>)
+    }
+
+    /// The names of the primitives in the types, if each type is `()`, a primitive or a reference to
+    /// one, and no lifetime is named.
+    pub(crate) fn primitives(&self) -> Option<Vec<String>> {
+        let mut names = Vec::new();
+        for ty in self.parameters.iter().chain([&self.result]) {
+            let referent = match bare(ty) {
+                Type::Reference(reference) => bare(&reference.elem),
+                other => other,
+            };
+            match referent {
+                Type::Tuple(tuple) if tuple.elems.is_empty() => {}
+                Type::Path(ty) if ty.qself.is_none() => {
+                    names.push(ty.path.get_ident()?.to_string())
+                }
+                _ => return None,
+            }
+        }
+        let are_primitives = names.iter().all(|name| PRIMITIVES.contains(&name.as_str()));
+        (are_primitives && self.lifetimes.is_empty()).then_some(names)
     }
 
     /// Adds each type whose abilities are worth asking about, once.
@@ -208,10 +239,12 @@ impl Shape {
                 while let Type::Reference(reference) = bare(ty) {
                     ty = &reference.elem;
                 }
-                let erased = self.erased(ty);
-                let text = erased.to_string();
-                if !is_built_in(ty) && !probed.iter().any(|known| known.to_string() == text) {
-                    probed.push(erased);
+                if !is_built_in(ty) {
+                    let erased = self.erased(ty);
+                    let text = erased.to_string();
+                    if !probed.iter().any(|known| known.to_string() == text) {
+                        probed.push(erased);
+                    }
                 }
                 let Some(inner) = argument_of("Option", ty) else { break };
                 ty = inner;
@@ -226,7 +259,8 @@ fn is_built_in(ty: &Type) -> bool {
             .path
             .segments
             .last()
-            .is_some_and(|last| BUILT_IN.iter().any(|name| last.ident == name)),
+            .map(|last| last.ident.to_string())
+            .is_some_and(|name| PRIMITIVES.contains(&&*name) || BUILT_IN.contains(&&*name)),
         Type::Tuple(tuple) => tuple.elems.is_empty(),
         Type::TraitObject(_) => true,
         _ => false,
@@ -243,7 +277,6 @@ impl VisitMut for Unnameable<'_> {
                 "a message cannot use `impl Trait`; use `&dyn Trait` or `Box<dyn Trait>`"
             }
             Type::Infer(_) => "a message's types cannot be inferred; write this one out",
-            Type::Never(_) => "a message cannot return `!`; use `std::convert::Infallible`",
             Type::Macro(_) => {
                 "a message's types cannot be macro calls; name this one with a type alias"
             }
@@ -252,7 +285,11 @@ impl VisitMut for Unnameable<'_> {
         self.0.at(ty, message);
     }
 
-    fn visit_expr_macro_mut(&mut self, call: &mut syn::ExprMacro) {
+    fn visit_item_mut(&mut self, item: &mut syn::Item) {
+        self.0.at(item, "a message's types cannot contain items; name this type with an alias");
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
         self.0
             .at(call, "a message's types cannot contain macro calls; name this type with an alias");
     }

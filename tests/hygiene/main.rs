@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs, clippy::pedantic)]
 
+mod attributes;
 mod blocks;
 mod conditions;
 mod evaluation;

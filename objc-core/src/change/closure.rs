@@ -44,15 +44,6 @@ mod sealed {
     impl Recipient for Class {
         const CLASS: Option<&'static ClassDescriptor> = None;
     }
-
-    #[diagnostic::on_unimplemented(
-        message = "the first parameter of `imp!` is the receiver, and `{Self}` cannot be one",
-        note = "write `this: &YourClass` for an instance method, or `class: Class` for a class method"
-    )]
-    pub trait IsClass {}
-
-    #[diagnostic::do_not_recommend]
-    impl IsClass for Class {}
 }
 use sealed::Recipient;
 
@@ -111,10 +102,6 @@ pub enum Uses {
 /// Gives a closure the signature `S`, with each inferred lifetime in it made `'static`.
 #[inline(always)]
 pub fn expect<S: ?Sized + 'static>(_: &mut S) {}
-
-/// Compiles only for [`Class`].
-#[inline(always)]
-pub fn class_receiver<T: sealed::IsClass>() {}
 
 /// The entry of a closure `F` with the receiver `T`: as a method's body if it `IS_PLAIN`, and
 /// otherwise as a [`Body::Closure`].

@@ -6,6 +6,7 @@
 
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
+use std::panic::Location;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,7 +23,7 @@ use crate::object::traits::ObjcClass;
 use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::Code;
 use crate::types::signature::{Signature, TypedSel};
-use crate::types::source::{About, Source};
+use crate::types::source::{About, Source, Visibility};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
 use crate::value::abilities::Abilities;
 
@@ -142,6 +143,8 @@ pub struct Declaration {
     pub(crate) code: Option<Code>,
     about: About,
     parameter_names: &'static [&'static str],
+    /// The path of the module that it was written in; empty if the runtime wrote it.
+    pub(crate) module: &'static str,
     flags: u8,
     /// The number of its slot in a [`DispatchTable`].
     slot: AtomicUsize,
@@ -154,6 +157,7 @@ impl Declaration {
     pub const CUSTOM_SELECTOR: u8 = 4;
     pub const OPTIONAL: u8 = 8;
     pub const SENDS_TO_SUPER: u8 = 16;
+    pub const OVERRIDES: u8 = 32;
 
     /// # Safety
     /// `code` is null, or a function with the key's signature. Its receiver is a [`Class`] for a
@@ -170,10 +174,40 @@ impl Declaration {
             code: Code::new(code),
             about,
             parameter_names,
+            module: "",
             flags,
             slot: AtomicUsize::new(0),
         }
     }
+}
+
+/// The [`Declaration`] of a method whose name stands where this function is called.
+///
+/// It is one flat call, because each nested call or struct costs compile time for every method.
+///
+/// # Safety
+/// As for [`Declaration::new`], where the key has `signature`.
+#[expect(clippy::too_many_arguments)]
+#[track_caller]
+pub const unsafe fn declare(
+    signature: &'static Signature,
+    code: *const (),
+    selector: &'static str,
+    name: &'static str,
+    visibility: Visibility,
+    doc: &'static str,
+    parameter_names: &'static [&'static str],
+    module: &'static str,
+    flags: u8,
+) -> Declaration {
+    let location = Location::caller();
+    let source = Source { file: location.file(), line: location.line() };
+    let about = About { name, visibility, doc, source };
+    let key = TypedSel::new(selector, signature);
+    // SAFETY: `code` is null, or has `signature` and takes the receiver that `flags` names.
+    let mut declaration = unsafe { Declaration::new(key, code, about, parameter_names, flags) };
+    declaration.module = module;
+    declaration
 }
 
 impl Declaration {
@@ -223,6 +257,10 @@ impl Declaration {
 
     pub(crate) fn sends_to_super(&self) -> bool {
         self.flags & Self::SENDS_TO_SUPER != 0
+    }
+
+    pub(crate) fn is_marked_overrides(&self) -> bool {
+        self.flags & Self::OVERRIDES != 0
     }
 
     pub(crate) fn has_custom_selector(&self) -> bool {

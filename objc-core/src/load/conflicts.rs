@@ -5,6 +5,7 @@ use std::{iter, ptr};
 use foldhash::{HashMap, HashSet};
 
 use super::attach::Staged;
+use super::privacy;
 use crate::class::Class;
 use crate::class::descriptor::{Category, ClassDescriptor, Declaration, Field, Hook};
 use crate::class::imp::Origin;
@@ -20,6 +21,7 @@ pub(super) fn check(runtime: &Runtime, staged: &mut Staged) {
     problems.extend(view.mismatched_overrides());
     problems.extend(view.mislabelled_overrides());
     problems.extend(view.unmet_protocols());
+    problems.extend(privacy::unmarked_overrides(runtime, staged));
     staged.problems.append(&mut problems);
     staged.problems.sort();
     staged.problems.dedup();

@@ -7,5 +7,6 @@ mod attach;
 pub(crate) mod bundle;
 mod conflicts;
 mod order;
+mod privacy;
 mod selectors;
 pub(crate) mod startup;

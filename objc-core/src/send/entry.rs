@@ -29,6 +29,14 @@ pub struct Entry<'o, F, R> {
     lifetime: PhantomData<fn(&'o ()) -> &'o ()>,
 }
 
+impl<F, R> Clone for Entry<'_, F, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F, R> Copy for Entry<'_, F, R> {}
+
 impl<'o, F, R> Entry<'o, F, R> {
     /// # Safety
     /// `declaration` is an instance method, and `receiver` points to a value of its class that lives
@@ -46,7 +54,7 @@ impl<'o, F, R> Entry<'o, F, R> {
             None => None,
         };
         Self {
-            // SAFETY: as the caller promised.
+            // SAFETY: `receiver` points to an object that lives for `'o`.
             receiver: unsafe { &*receiver.cast() },
             key: &declaration.key,
             own,
@@ -54,6 +62,16 @@ impl<'o, F, R> Entry<'o, F, R> {
             signature: PhantomData,
             lifetime: PhantomData,
         }
+    }
+
+    /// The entry for a protocol's message.
+    ///
+    /// # Safety
+    /// `F` and `R` are the declaration's types, with `'o` as the receiver's lifetime.
+    #[inline(always)]
+    pub unsafe fn required(receiver: &'o Object, declaration: &'static Declaration) -> Self {
+        // SAFETY: the key has the declaration's types, which are `F` and `R`.
+        unsafe { Self::written(receiver, &declaration.key) }
     }
 
     /// # Safety

@@ -1,28 +1,30 @@
-//! The steps that `msg_send!` expands to. They all vanish when optimised.
+//! What `msg_send!` expands to: a [`Message`], and one call on it. It all vanishes when optimised.
 //!
-//! The macro calls the receiver's hidden method for the selector. If its type has none, the search
-//! ends at a local trait that returns `()`. With an [`Entry`], the compiler checks the arguments.
-//! Without one, each `classify` sorts one argument's type into a [`Kind`](crate::types::ty::Kind),
-//! and those make the signature that is checked at run time.
+//! The macro calls the receiver's hidden method for the selector. If the receiver's type has none,
+//! the search ends at a local trait, whose method returns `()`. With an [`Entry`], the send is
+//! *typed*: the compiler checks the arguments. With `()`, it is *untyped*: the arguments' types are
+//! [classified](super::classify), and make the signature that is checked at run time.
 //!
-//! No step is generic over the selector, so each is compiled once for a signature and not once for
-//! each call site.
+//! Nothing here is generic over the selector or the class, so each function is compiled once for a
+//! signature and not once for each call site.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
+use super::classify::ClassifyEach;
 use super::entry::Entry;
 use super::error::SendError;
 use super::fast::{OnError, Panic, Report};
 use super::invocation::{ArgumentError, Invocation};
-use super::receiver::{Address, Nilable, Present};
+use super::nil::{Inspect, MakesNoObject, OnNil};
+use super::receiver::Address;
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel, signature};
-use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
+use crate::types::ty::Owned;
 use crate::value::kept::KeptInvocation;
 
 /// The [`TypedSel`] of a selector that is spelled out at the call site. The compiler infers its types,
@@ -75,31 +77,6 @@ mod sealed {
 }
 use sealed::Selector;
 
-/// What a send to nil gives.
-#[diagnostic::on_unimplemented(
-    message = "the receiver may be nil, and `{R}` has no `Default` to return then",
-    note = "use `try_msg_send!`, or unwrap the receiver first"
-)]
-pub trait OnNil<R> {
-    /// The result of a send to nil.
-    fn nil() -> R;
-}
-
-#[diagnostic::do_not_recommend]
-impl<R> OnNil<R> for Present {
-    fn nil() -> R {
-        unreachable!("the receiver is never nil")
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<R: Default> OnNil<R> for Nilable {
-    #[inline]
-    fn nil() -> R {
-        R::default()
-    }
-}
-
 /// Holds a written result type to the declared one.
 #[diagnostic::on_unimplemented(
     message = "the method returns `{Self}`, not `{T}`",
@@ -110,173 +87,143 @@ pub trait Is<T> {}
 #[diagnostic::do_not_recommend]
 impl<T> Is<T> for T {}
 
-/// A receiver and, unless that is nil, an [`Entry`] or `()`.
-pub struct Message<'o, N, E>(Address<'o, N>, Option<E>);
-
-impl<'o, N> Address<'o, N> {
-    /// A message to an object.
-    #[inline]
-    pub fn message<E>(self, entry: E) -> Message<'o, N, E> {
-        Message(self, Some(entry))
-    }
-
-    /// A message to nil.
-    #[inline]
-    pub fn nil<E>(self) -> Message<'o, N, E> {
-        Message(self, None)
-    }
+/// A message that lacks only its arguments.
+///
+/// The typed and the untyped form have methods of the same names and parameters, since the macro
+/// cannot tell which form it has made. `T` is the written result type, if any, and `P` describes
+/// the arguments of an untyped send. The parameters of the
+/// types `C` and `Choice` are literals, from which the compiler infers what
+/// [`classify`](super::classify) and [`nil`](super::nil) ask of it.
+pub struct Message<'o, N, E> {
+    /// Where it goes.
+    pub address: Address<'o, N>,
+    /// An [`Entry`] or `()`, unless the receiver is nil.
+    pub entry: Option<E>,
 }
 
-impl<'o, N, A, R> Message<'o, N, Entry<'o, fn(A), R>> {
-    /// Adds the arguments, which the compiler checks and coerces.
-    #[inline]
-    pub fn with(self, arguments: A) -> Checked<'o, N, A, R> {
-        Checked(self, arguments)
-    }
-}
-
-impl<'o, N> Message<'o, N, ()> {
-    /// Adds the arguments, whatever they are.
-    #[inline]
-    pub fn with<A: Arguments>(self, arguments: A) -> Unchecked<'o, N, A, A::List, ()> {
-        Unchecked(self.0, arguments, PhantomData)
-    }
-}
-
-/// A typed message, ready to be sent. In its methods, `T` is the written result type, if any.
-pub struct Checked<'o, N, A, R>(Message<'o, N, Entry<'o, Takes<A>, R>>, A);
-
-type Takes<A> = fn(A);
-
-impl<N, A: Arguments, R> Checked<'_, N, A, R> {
-    /// Does nothing: the types are known.
-    #[inline]
-    pub fn classify(self) -> Self {
-        self
-    }
-
+impl<'o, N, A: Arguments, R> Message<'o, N, Entry<'o, fn(A), R>> {
     /// What `msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<T>(self, _: impl Selector<(), ()>) -> R
+    pub fn send<T, P, C, Choice, Place>(
+        self,
+        _: impl Selector<P, ()>,
+        arguments: A,
+        _: C,
+        _: Choice,
+    ) -> R
     where
         R: Is<T>,
-        N: OnNil<R>,
+        (): Is<P>,
+        N: OnNil<R> + Inspect<R, Choice, Place>,
+        Choice: MakesNoObject<R>,
     {
-        self.finish::<Panic>(N::nil)
+        self.finish::<Panic>(arguments, N::nil)
     }
 
     /// What `try_msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn try_send<T>(self, selector: impl Selector<(), ()>) -> Result<R, SendError>
+    pub fn try_send<T, P, C>(
+        self,
+        selector: impl Selector<P, ()>,
+        arguments: A,
+        _: C,
+    ) -> Result<R, SendError>
     where
         R: Is<T>,
+        (): Is<P>,
     {
-        self.finish::<Report>(|| Err(SendError::nil(selector.interned())))
+        self.finish::<Report>(arguments, || Err(SendError::nil(selector.interned())))
     }
 
     #[inline(always)]
     #[track_caller]
-    fn finish<E: OnError<R>>(self, nil: impl FnOnce() -> E::Output) -> E::Output {
-        match (self.0.0.target(), self.0.1) {
-            (Some(target), Some(entry)) => entry.send_to::<E>(target, self.0.0.is_super(), self.1),
+    fn finish<E: OnError<R>>(self, arguments: A, nil: impl FnOnce() -> E::Output) -> E::Output {
+        match (self.address.target(), self.entry) {
+            (Some(target), Some(entry)) => {
+                entry.send_to::<E>(target, self.address.is_super(), arguments)
+            }
             _ => nil(),
         }
     }
 
     /// What `invocation!` does.
-    pub fn keep<T>(self, selector: impl Selector<(), ()>) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T, P, C>(
+        self,
+        selector: impl Selector<P, ()>,
+        arguments: A,
+        _: C,
+    ) -> Result<KeptInvocation, ArgumentError>
     where
         R: Is<T>,
+        (): Is<P>,
     {
-        let live = self.0.0.receiver.zip(self.0.1.map(|entry| entry.key));
-        // SAFETY: the entry's key has the types `A`.
-        unsafe { keep(live, selector.interned(), self.1) }
+        let live = self.address.receiver.zip(self.entry.map(|entry| entry.key));
+        // SAFETY: an entry's key has the entry's types, and so the parameters `A`.
+        unsafe { keep(live, selector.interned(), arguments) }
     }
 }
 
-/// An untyped message. The types of `A` are those described in `Done`, then those listed in `Todo`.
-pub struct Unchecked<'o, N, A, Todo, Done>(Address<'o, N>, A, PhantomData<*mut (A, Todo, Done)>);
-
-/// Method resolution prefers these to [`ClassifyOwned`], which would match them too.
-macro_rules! classify {
-    ($($borrow:ty => $kind:ident,)*) => {$(
-        impl<'o, N, A, T: ?Sized + 'static, Todo, Done> Unchecked<'o, N, A, ($borrow, Todo), Done> {
-            /// Describes the next argument as a borrow, of any lifetime.
-            #[inline]
-            pub fn classify(self) -> Unchecked<'o, N, A, Todo, (Done, $kind<T>)> {
-                Unchecked(self.0, self.1, PhantomData)
-            }
-        }
-    )*};
-}
-
-classify! {
-    &T => Shared,
-    &mut T => Unique,
-    Option<&T> => MaybeShared,
-    Option<&mut T> => MaybeUnique,
-}
-
-/// The `classify` for every other argument, which must not borrow.
-pub trait ClassifyOwned {
-    /// The message, one argument further on.
-    type Next;
-
-    /// Describes the next argument as an owned value.
-    fn classify(self) -> Self::Next;
-}
-
-impl<'o, N, A, T: 'static, Todo, Done> ClassifyOwned for Unchecked<'o, N, A, (T, Todo), Done> {
-    type Next = Unchecked<'o, N, A, Todo, (Done, Owned<T>)>;
-
-    #[inline]
-    fn classify(self) -> Self::Next {
-        Unchecked(self.0, self.1, PhantomData)
-    }
-}
-
-impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
+impl<N> Message<'_, N, ()> {
     /// What `msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<R: 'static>(self, selector: impl Selector<P, R>) -> R
+    pub fn send<R: 'static, P, C, Choice, Place>(
+        self,
+        selector: impl Selector<P, R>,
+        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
+        _: C,
+        _: Choice,
+    ) -> R
     where
-        N: OnNil<R>,
+        N: OnNil<R> + Inspect<R, Choice, Place>,
+        Choice: MakesNoObject<R>,
     {
-        // SAFETY: `classify` built `P` from the types of `A`, one by one, and none is left.
-        unsafe { self.finish::<Panic, R>(selector.key(), N::nil) }
+        // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
+        unsafe { self.finish::<Panic, _, R>(selector.key(), arguments, N::nil) }
     }
 
     /// What `try_msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn try_send<R: 'static>(self, selector: impl Selector<P, R>) -> Result<R, SendError> {
+    pub fn try_send<R: 'static, P, C>(
+        self,
+        selector: impl Selector<P, R>,
+        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
+        _: C,
+    ) -> Result<R, SendError> {
         let nil = || Err(SendError::nil(selector.interned()));
-        // SAFETY: as in `send`.
-        unsafe { self.finish::<Report, R>(selector.key(), nil) }
+        // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
+        unsafe { self.finish::<Report, _, R>(selector.key(), arguments, nil) }
     }
 
     /// # Safety
     /// The key has the types `A` and `R`.
     #[inline(always)]
     #[track_caller]
-    unsafe fn finish<E: OnError<R>, R>(
+    unsafe fn finish<E: OnError<R>, A: Arguments, R>(
         self,
         key: &'static TypedSel,
+        arguments: A,
         nil: impl FnOnce() -> E::Output,
     ) -> E::Output {
-        let Some(target) = self.0.target() else { return nil() };
-        // SAFETY: as the caller promised.
-        unsafe { target.send::<E, A, R>(key, self.1) }
+        let Some(target) = self.address.target() else { return nil() };
+        // SAFETY: the key has the types `A` and `R`, by this function's contract.
+        unsafe { target.send::<E, A, R>(key, arguments) }
     }
 
     /// What `invocation!` does.
-    pub fn keep<T>(self, selector: impl Selector<P, ()>) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T, P, C>(
+        self,
+        selector: impl Selector<P, ()>,
+        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
+        _: C,
+    ) -> Result<KeptInvocation, ArgumentError>
     where
         (): Is<T>,
     {
-        // SAFETY: as in `send`.
-        unsafe { keep(self.0.receiver.zip(Some(selector.key())), selector.interned(), self.1) }
+        let live = self.address.receiver.zip(Some(selector.key()));
+        // SAFETY: the key has the parameters `P`, which describe the arguments.
+        unsafe { keep(live, selector.interned(), arguments) }
     }
 }
 

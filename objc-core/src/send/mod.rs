@@ -16,6 +16,7 @@
 mod adapt;
 pub(crate) mod argument;
 pub(crate) mod chain;
+mod classify;
 pub(crate) mod destination;
 pub(crate) mod entry;
 pub(crate) mod error;
@@ -26,6 +27,7 @@ mod imp;
 pub(crate) mod invocation;
 mod lookup;
 pub(crate) mod message;
+mod nil;
 pub(crate) mod perform;
 pub(crate) mod receiver;
 mod request;

@@ -84,13 +84,9 @@ macro_rules! weak_receiver {
 weak_receiver!(&Weak<T>);
 weak_receiver!(&&Weak<T>);
 
-/// A receiver, ready for a message.
-pub struct Opened<'o, T: ?Sized, N> {
-    /// The object by its static type, on which the macro looks for a typed entry.
-    pub object: Option<&'o T>,
-    /// Where the message goes.
-    pub address: Address<'o, N>,
-}
+/// The object by its static type, on which the macro looks for a typed entry, and where the message
+/// goes.
+pub type Opened<'o, T, N> = (Option<&'o T>, Address<'o, N>);
 
 /// Where a message goes, and whether that may be nowhere.
 pub struct Address<'o, N> {
@@ -131,7 +127,7 @@ pub fn open<'s, 'o, R: Receiver<'s, 'o>>(
         Some(object) => Some(object.as_object()),
         None => None,
     };
-    Opened { object, address: Address { receiver, start: None, nil: PhantomData } }
+    (object, Address { receiver, start: None, nil: PhantomData })
 }
 
 /// The receiver of `super(...)` in a method of the class `T`.
@@ -175,12 +171,12 @@ pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
     receiver: R,
 ) -> Opened<'o, R::Static, Present> {
     let (object, target) = receiver.split();
-    Opened {
-        object: Some(object),
-        address: Address {
+    (
+        Some(object),
+        Address {
             receiver: Some(target.receiver()),
             start: Some(target.table()),
             nil: PhantomData,
         },
-    }
+    )
 }

@@ -127,25 +127,29 @@ impl Proxy {
 
     #[class_method]
     #[selector("is_kind_of:")]
-    fn class_is_kind_of(class: Class, other: Class) -> bool {
+    #[doc(hidden)]
+    pub fn class_is_kind_of(class: Class, other: Class) -> bool {
         class.metaclass().is_subclass_of(other)
     }
 
     #[class_method]
     #[selector("is_member_of:")]
-    fn class_is_member_of(class: Class, other: Class) -> bool {
+    #[doc(hidden)]
+    pub fn class_is_member_of(class: Class, other: Class) -> bool {
         class.metaclass() == other
     }
 
     #[class_method]
     #[selector("responds_to:")]
-    fn class_responds_to(class: Class, selector: Sel) -> bool {
+    #[doc(hidden)]
+    pub fn class_responds_to(class: Class, selector: Sel) -> bool {
         class.metaclass().instances_respond_to(selector)
     }
 
     #[class_method]
     #[selector("conforms_to:")]
-    fn class_conforms_to(class: Class, protocol: Protocol) -> bool {
+    #[doc(hidden)]
+    pub fn class_conforms_to(class: Class, protocol: Protocol) -> bool {
         class.instances_conform_to(protocol)
     }
 }

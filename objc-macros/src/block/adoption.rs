@@ -18,8 +18,7 @@ impl Block {
         };
         let private = core.private();
         let object = located(quote!(dyn #protocol), protocol.span());
-        let typed =
-            self.messages().map(|message| message.declared_in(core, &object, "InProtocol", &[]));
+        let typed = self.messages().map(|message| message.declared_in(&object, "InProtocol", &[]));
         let supplied = self.messages().map(|message| {
             let (cfgs, name) = (message.cfgs(), message.sided_name());
             quote!(#cfgs #name)

@@ -5,15 +5,16 @@
 //! `after = ...`, so that one `use` brings both.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Ident, ImplItemConst, Path, Token, Visibility, parse_quote};
+use syn::{Ident, ImplItemConst, Path, Signature, Token, Visibility, parse_quote};
 
 use super::Block;
 use super::expand::Declared;
-use super::glue::Piece;
-use super::method::Member;
+use super::method::{Member, Message};
+use super::piece::{Piece, with_plain_names};
+use super::syntax::Function;
 use crate::attrs::{self, FOR_CALLERS};
 use crate::errors::{Errors, error_at};
 use crate::lints::{self, Part};
@@ -62,9 +63,21 @@ struct Trait {
 }
 
 impl Trait {
+    /// Adds a function that we wrote.
     fn add(&mut self, piece: &Piece) {
-        self.declarations.extend(piece.declaration());
+        self.declarations.extend(piece.declaration(&piece.sig));
         self.definitions.extend(piece.definition());
+    }
+
+    /// Adds a function that the user wrote, whose parameters may be patterns.
+    fn add_written(&mut self, piece: &Piece, sig: &Signature) {
+        let (declared, _) = with_plain_names(sig);
+        self.declarations.extend(piece.declaration(&declared.into_token_stream()));
+        self.definitions.extend(piece.definition());
+    }
+
+    fn add_function(&mut self, function: &Function) {
+        self.add_written(&Piece::of(function), &function.sig);
     }
 
     fn add_constant(&mut self, ImplItemConst { attrs, ident, ty, expr, .. }: &ImplItemConst) {
@@ -74,47 +87,50 @@ impl Trait {
     }
 }
 
+/// A category's two traits.
+#[derive(Default)]
+struct Traits {
+    visible: Trait,
+    private: Trait,
+}
+
+impl Traits {
+    /// The trait for an item with the visibility `vis`.
+    fn with(&mut self, vis: &Visibility) -> &mut Trait {
+        if is_private(vis) { &mut self.private } else { &mut self.visible }
+    }
+}
+
+fn is_private(vis: &Visibility) -> bool {
+    matches!(vis, Visibility::Inherited)
+}
+
 impl Category {
     /// Sorts the block's items into the visible trait and the private one.
-    fn traits(
-        &self,
-        core: &Core,
-        block: &Block,
-        declared: &[Declared<'_>],
-        home: &TokenStream,
-    ) -> [Trait; 2] {
+    fn traits(&self, core: &Core, block: &Block, declared: &[Declared<'_>]) -> Traits {
         let name = &self.name;
-        let mut traits = [Trait::default(), Trait::default()];
-        let side = |vis: &Visibility| usize::from(matches!(vis, Visibility::Inherited));
+        let mut traits = Traits::default();
         for member in &block.members {
             match member {
-                Member::Hook(_, function) => traits[1].add(&Piece::of(function)),
-                Member::Plain(function) => traits[side(&function.vis)].add(&Piece::of(function)),
+                Member::Hook(_, function) => traits.private.add_function(function),
+                Member::Plain(function) => traits.with(&function.vis).add_function(function),
                 Member::Broken(function) => {
-                    traits[side(&function.vis)].add(&Piece::of(&function.excused()));
+                    traits.with(&function.vis).add_function(&function.excused())
                 }
-                Member::Constant(constant) => traits[side(&constant.vis)].add_constant(constant),
+                Member::Constant(constant) => traits.with(&constant.vis).add_constant(constant),
                 Member::Message(message) => {
-                    message.body().iter().for_each(|body| traits[1].add(body))
+                    if let Some(body) = message.body(core) {
+                        traits.private.add_written(&body, &message.body_signature());
+                    }
                 }
             }
         }
-        for declared in declared {
-            let message = declared.message;
-            // What redefines a method adds no second typed method or entry.
-            if message.markers.overrides.is_none() {
-                let typed = block.typed_method(message, &quote!(<Self as #name>));
-                traits[side(&block.visibility(message))].add(&typed);
-                declared.entries(core).for_each(|entry| traits[0].add(&entry));
-            } else if message.is_class_method() {
-                // Those two are what checks a class method's receiver and result, so it gets a
-                // hidden pair that is never called.
-                let mut typed = message.typed_method(home);
-                (typed.sig.ident, typed.outer_attrs) = (message.selector.hidden("check"), quote!());
-                traits[1].add(&typed);
-                traits[1].add(
-                    &message.entry(core, |class| quote!(let _ = #class; ::core::unreachable!())),
-                );
+        // What redefines a method adds no second typed method or entry.
+        for declared in declared.iter().filter(|it| it.message.markers.overrides.is_none()) {
+            let typed = block.typed_method(core, declared.message, &quote!(<Self as #name>));
+            traits.with(&block.visibility(declared.message)).add(&typed);
+            for entry in declared.entries(core, core.private()) {
+                traits.visible.add(&entry.undocumented());
             }
         }
         traits
@@ -123,13 +139,17 @@ impl Category {
     pub(super) fn expand(&self, core: &Core, block: &Block) -> TokenStream {
         let (Self { vis, name, after }, class) = (self, &block.class);
         let hidden = format_ident!("__{}Private", name.unraw(), span = generated(name.span()));
-        let home = quote!(<#class as #hidden>);
-        let (declared, tables) = block.declare(core, &home);
-        let [visible, private] = self.traits(core, block, &declared, &home);
-        let (
-            Trait { declarations, definitions },
-            Trait { declarations: private_declarations, definitions: private_definitions },
-        ) = (visible, private);
+        let alias = block.class_alias();
+        let home = quote!(<#alias as #hidden>);
+        let typed_home = |message: &Message| {
+            let owner = if is_private(&block.visibility(message)) { &hidden } else { name };
+            message.markers.overrides.is_none().then(|| quote!(<#alias as #owner>))
+        };
+        let (declared, tables) = block.declare(&home, typed_home);
+        let Traits { visible, private } = self.traits(core, block, &declared);
+        let Trait { declarations, definitions } = visible;
+        let Trait { declarations: private_declarations, definitions: private_definitions } =
+            private;
 
         let docs = attrs::only(&block.attrs, FOR_CALLERS);
         let others = attrs::except(&block.attrs, &[FOR_CALLERS, lints::LEVELS].concat());
@@ -143,7 +163,8 @@ impl Category {
         });
         let about = attrs::about(core, name, vis, &block.attrs);
         let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
-            .map(|message| message.declared_in(core, &quote!(#class), "Inherited", after));
+            .map(|message| message.declared_in(&alias, "Inherited", after));
+        let preamble = block.preamble(core);
         let registration = block.registration(
             core,
             &home,
@@ -170,8 +191,9 @@ impl Category {
 
             #glue_lints
             const _: () = {
+                #preamble
                 #(#others)*
-                impl #name for #class { #definitions }
+                impl #name for #alias { #definitions }
                 #(#overrides)*
                 #registration
             };

@@ -5,11 +5,11 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Ident, Visibility, parse_quote};
 
-use super::Block;
-use super::glue::{self, Piece};
 use super::method::{Hook, Member, Message};
-use super::tables::Tables;
-use crate::paths::{Core, local, located};
+use super::piece::Piece;
+use super::tables::{Tables, Written};
+use super::{Block, glue, overriding};
+use crate::paths::{Core, generated, imported, local, located};
 use crate::{attrs, lints};
 
 /// A message that the block declares.
@@ -29,20 +29,42 @@ impl Block {
         })
     }
 
-    /// The block's messages, mentions aside, and their declarations. `home` is the type or
-    /// qualified trait that has the bodies.
-    pub(super) fn declare(&self, core: &Core, home: &TokenStream) -> (Vec<Declared<'_>>, Tables) {
-        let mut tables = Tables::default();
+    /// The class, by the alias that [`preamble`](Self::preamble) gives it. Its tokens are read once,
+    /// so that all the glue speaks of one type.
+    pub(super) fn class_alias(&self) -> TokenStream {
+        Ident::new("__Class", generated(self.class.span())).into_token_stream()
+    }
+
+    /// The names that the glue relies on.
+    pub(super) fn preamble(&self, core: &Core) -> TokenStream {
+        let (import, class) = (core.import(), &self.class);
+        quote!(#import type __Class = #class;)
+    }
+
+    /// The block's messages, mentions aside, and their declarations. `home` is the type or qualified
+    /// trait that has the bodies, and `typed_home` gives the one that has a typed method, if any.
+    pub(super) fn declare(
+        &self,
+        home: &TokenStream,
+        typed_home: impl Fn(&Message) -> Option<TokenStream>,
+    ) -> (Vec<Declared<'_>>, Tables) {
+        let mut tables = Tables::new(self.class_alias());
+        let block_may_rewrite = attrs::may_rewrite(&self.attrs);
         let declared = self.messages().filter(|message| !message.is_mention()).map(|message| {
-            let body = message.body_name();
-            let code = match message.function.body {
-                Some(_) => quote!(#home::#body as *const ()),
-                None => quote!(::core::ptr::null()),
+            let name = &message.function.sig.ident;
+            let (code, written) = if message.function.body.is_some() {
+                let (home, body) = (located(home, name.span()), message.body_name());
+                let path = quote!(#home::#body);
+                let may_rewrite =
+                    block_may_rewrite || attrs::may_rewrite(&message.function.foreign_attrs());
+                (quote!(#path as _), Written::Body { path, may_rewrite })
+            } else {
+                let typed =
+                    typed_home(message).map(|home| Written::TypedMethod(quote!(#home::#name)));
+                (quote!(::core::ptr::null()), typed.unwrap_or(Written::Nowhere))
             };
-            let proven = self.proven_code(core, home, message);
-            let vis = self.visibility(message);
-            let declaration = message.declaration(core, &vis, proven.as_ref().unwrap_or(&code));
-            Declared { message, code, place: tables.add(message, declaration) }
+            let place = tables.add(message, &self.visibility(message), &written);
+            Declared { message, code, place }
         });
         (declared.collect(), tables)
     }
@@ -55,12 +77,17 @@ impl Block {
         }
     }
 
-    pub(super) fn typed_method(&self, message: &Message, owner: &TokenStream) -> Piece {
-        let mut piece = message.typed_method(owner);
+    pub(super) fn typed_method(
+        &self,
+        core: &Core,
+        message: &Message,
+        owner: &TokenStream,
+    ) -> Piece {
+        let mut piece = message.typed_method(core, owner);
         if self.protocol.is_some() {
-            piece.scope.extend(quote!(#[allow(private_interfaces, unreachable_pub)]));
+            piece.attrs.scope.push(quote!(#[allow(private_interfaces, unreachable_pub)]));
             if !attrs::has_docs(&message.function.attrs) {
-                piece.outer_attrs.extend(quote!(#[doc = "A method of an adopted protocol."]));
+                piece.attrs.for_callers.push(quote!(#[doc = "A method of an adopted protocol."]));
             }
         }
         piece
@@ -75,17 +102,15 @@ impl Block {
         tables: &Tables,
         category: &TokenStream,
     ) -> TokenStream {
-        let (private, class) = (core.private(), &self.class);
-        let (statics, methods) = (tables.statics(core), tables.slices());
+        let (private, class) = (imported(), self.class_alias());
+        let (statics, methods) = (tables.statics(), tables.slices());
         let hooks = self.members.iter().filter_map(|member| self.hook(core, home, member));
-        let receiver_checks = glue::receiver_checks(core, self.messages());
         let abilities = glue::abilities(core, self.messages());
         let (protocol, adoption) = self.adoption(core);
-        let source = attrs::source(core, class.span());
+        let source = attrs::source(core, self.class.span());
         quote! {
             #statics
             #adoption
-            #receiver_checks
             const __BLOCK: #private::BlockParts = #private::BlockParts {
                 class: <#class as #core::ObjcClass>::DESCRIPTOR,
                 category: #category,
@@ -102,76 +127,58 @@ impl Block {
     /// The lint levels for the block's glue.
     pub(super) fn glue_lints(&self) -> TokenStream {
         let silenced = lints::silenced(self.members.iter().map(Member::attrs).chain([&self.attrs]));
-        quote!(#[allow(deprecated, non_local_definitions, private_interfaces)] #silenced)
+        quote!(#[allow(deprecated, non_local_definitions, private_interfaces, unreachable_code)] #silenced)
     }
 
-    /// Where another attribute may have changed the body's signature since we read it: its address,
-    /// which the compiler confirms first.
-    fn proven_code(
-        &self,
-        core: &Core,
-        home: &TokenStream,
-        message: &Message,
-    ) -> Option<TokenStream> {
-        let attrs = [self.attrs.clone(), message.function.foreign_attrs()].concat();
-        (message.function.body.is_some() && attrs::may_rewrite(&attrs)).then(|| {
-            let body = checked(&message.body_type(core, &self.class), home, &message.body_name());
-            quote!(#body as *const ())
-        })
-    }
-
+    /// A hook is called by a closure, in safe code, so the compiler checks its signature as in any call.
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
         let Member::Hook(hook, function) = member else { return None };
-        let (private, class, name) = (core.private(), &self.class, &function.sig.ident);
-        let of_class = if function.sig.inputs.is_empty() {
+        let (private, class, name) = (imported(), self.class_alias(), &function.sig.ident);
+        let (home, receiver) =
+            (located(home, name.span()), located(local("receiver"), name.span()));
+        let call = if function.sig.inputs.is_empty() {
             quote!(|_| #home::#name())
         } else {
-            checked(&quote!(fn(#core::Class)), home, name)
+            quote!(|#receiver| #home::#name(#receiver))
         };
-        let of_instance = quote!(#private::InstanceHook::new::<#class>(#home::#name));
         let value = match hook {
-            Hook::Load => quote!(Load(#of_class)),
-            Hook::Initialize => quote!(Initialize(#of_class)),
-            Hook::Init => quote!(Init(#of_instance)),
-            Hook::Dealloc => quote!(Dealloc(#of_instance)),
+            Hook::Load => quote!(Load(#call)),
+            Hook::Initialize => quote!(Initialize(#call)),
+            Hook::Init => quote!(Init(#private::InstanceHook::new::<#class>(#call))),
+            Hook::Dealloc => quote!(Dealloc(#private::InstanceHook::new::<#class>(#call))),
         };
         let (cfgs, source) = (attrs::cfgs(&function.attrs), attrs::source(core, name.span()));
         Some(quote!(#cfgs (#private::Hook::#value, #source)))
     }
 }
 
-/// The function `name` as a pointer of the type `ty`. If it has another, the error is at its name.
-fn checked(ty: &TokenStream, home: &TokenStream, name: &Ident) -> TokenStream {
-    let pointer = local("pointer");
-    let statement = located(quote!(let #pointer: #ty = #home::#name;), name.span());
-    quote!(({ #statement #pointer }))
-}
-
 impl Declared<'_> {
-    /// The entry and, for a class method, its witness.
-    pub(super) fn entries(&self, core: &Core) -> impl Iterator<Item = Piece> + use<> {
-        let (private, Self { code, place, .. }) = (core.private(), self);
-        let declared = if self.message.is_class_method() {
-            quote!(declared_for_class)
-        } else {
-            quote!(declared)
-        };
-        let entry = self.message.entry(core, |receiver| {
-            quote!(#private::Entry::#declared(&raw const *#receiver as _, &#place, #code))
+    /// The entry and, for a class method, its witness. `private` is the path of the hidden module.
+    pub(super) fn entries(
+        &self,
+        core: &Core,
+        private: &TokenStream,
+    ) -> impl Iterator<Item = Piece> + use<> {
+        let Self { message, code, place } = self;
+        let declared =
+            if message.is_class_method() { quote!(declared_for_class) } else { quote!(declared) };
+        let entry = message.entry(core, private, |receiver| {
+            quote!(unsafe { #private::Entry::#declared(&raw const *#receiver as _, &#place, #code) })
         });
-        [entry].into_iter().chain(self.message.witness(core))
+        [entry].into_iter().chain(message.class_witness(private))
     }
 }
 
 /// `#[objc_methods]`: everything becomes an inherent item of the class.
 pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
     let Block { attrs, class, .. } = block;
-    let home = quote!(<#class>);
+    let (private, home) = (imported(), block.class_alias());
+    let owner = quote!(Self);
     let items = block.members.iter().map(|member| match member {
         Member::Message(message) if message.is_mention() => TokenStream::new(),
         Member::Message(message) => {
-            let typed = block.typed_method(message, &quote!(Self)).whole(block.visibility(message));
-            let body = message.body().map(|body| body.whole(Visibility::Inherited));
+            let typed = block.typed_method(core, message, &owner).whole(block.visibility(message));
+            let body = message.body(core).map(|body| body.whole(Visibility::Inherited));
             quote!(#typed #body)
         }
         Member::Hook(_, function) => {
@@ -182,19 +189,25 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
         Member::Broken(function) => function.excused().into_token_stream(),
         Member::Constant(constant) => quote!(#constant),
     });
-    let (declared, tables) = block.declare(core, &home);
-    let hidden = (declared.iter())
-        .flat_map(|it| it.entries(core).chain(it.message.keyword_marker(core)))
-        .map(|piece| piece.whole(quote!(pub)));
-    let superclass = quote!(<#class as #core::Subclass>::Super);
+    let (declared, tables) = block.declare(&home, |_| Some(home.clone()));
+    let hidden = declared.iter().flat_map(|it| {
+        let markers = [it.message.keyword_marker(&private), it.message.arity_marker(&private)];
+        it.entries(core, &private).chain(markers.into_iter().flatten())
+    });
+    let public = quote!(pub);
+    let hidden = hidden.map(|piece| piece.whole(&public));
+    let superclass = quote!(<#home as #core::Subclass>::Super);
     let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
-        .map(|message| message.declared_in(core, &superclass, "Inherited", &[]));
+        .map(|message| message.declared_in(&superclass, "Inherited", &[]));
+    // A root class has no `Super`, and yet it dereferences.
+    let inherited = quote!(<#home as ::core::ops::Deref>::Target);
+    let same_labels = overriding::same_labels(declared.iter().map(|it| it.message), &inherited);
     let adopts = block.protocol.iter().map(
         |protocol| quote!(impl #protocol for #class { fn __adopt_with_objc_methods(&self) {} }),
     );
     let registration =
         block.registration(core, &home, &tables, &quote!(::core::option::Option::None));
-    let glue_lints = block.glue_lints();
+    let (glue_lints, preamble) = (block.glue_lints(), block.preamble(core));
     quote! {
         #(#attrs)*
         impl #class { #(#items)* }
@@ -203,9 +216,11 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
 
         #glue_lints
         const _: () = {
+            #preamble
             #[doc(hidden)]
-            impl #class { #(#hidden)* }
+            impl #home { #(#hidden)* }
             #(#overrides)*
+            #same_labels
             #registration
         };
     }

@@ -1,11 +1,15 @@
 //! The model of a block's members: which functions are messages, which are hooks, and which are
 //! plain Rust.
 
-use std::mem;
+use std::{iter, mem};
 
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemConst, LitStr, Pat, Path, ReceiverKind};
+use syn::visit_mut::VisitMut;
+use syn::{
+    Attribute, FnArg, Ident, ImplItem, ImplItemConst, LitStr, Pat, Path, ReceiverKind, Signature,
+    Type,
+};
 
 use super::check;
 use super::syntax::{Function, Item};
@@ -149,6 +153,14 @@ impl Message {
         self.markers.class_method.is_some()
     }
 
+    /// The type of a class method's first parameter, as written.
+    pub(crate) fn class_parameter(&self) -> Option<&Type> {
+        match self.function.sig.inputs.first()? {
+            FnArg::Typed(first) => Some(&first.ty),
+            FnArg::Receiver(_) => None,
+        }
+    }
+
     /// Whether an adoption only mentions the method, which the class has from elsewhere.
     pub(crate) fn is_mention(&self) -> bool {
         self.function.body.is_none() && self.markers.dynamic.is_none()
@@ -191,12 +203,13 @@ fn variants(function: Box<Function>, setting: &Setting, errors: &mut Errors) -> 
     let Some(variants) = errors.ok(attrs::variants(function.attrs.clone(), MARKERS)) else {
         return vec![Member::Broken(function)];
     };
-    let check = |attrs: Vec<_>| {
+    let copies = iter::repeat_n(*function, variants.len());
+    let check = |(attrs, function): (Vec<_>, Function)| {
         errors.under(&attrs::cfgs(&attrs), |errors| {
-            member(Function { attrs, ..(*function).clone() }, setting, errors)
+            member(Function { attrs, ..function }, setting, errors)
         })
     };
-    variants.into_iter().map(check).collect()
+    variants.into_iter().zip(copies).map(check).collect()
 }
 
 fn member(function: Function, setting: &Setting, errors: &mut Errors) -> Member {
@@ -226,8 +239,7 @@ fn message(
     errors: &mut Errors,
 ) -> Option<Message> {
     check::message(function, &markers, setting, errors);
-    let sig =
-        errors.ok(syn::parse2::<syn::Signature>(without_self(&function.sig, &setting.class)))?;
+    let sig = errors.ok(spell_out_self(function.sig.clone(), &setting.class))?;
 
     let (mut names, mut types) = (Vec::new(), Vec::new());
     for input in sig.inputs.iter().skip(1) {
@@ -264,11 +276,28 @@ fn message(
         );
         errors.at_span(selector.span, message);
     }
+    let Function { attrs, vis, body, .. } = function;
     Some(Message {
-        function: Function { sig, ..function.clone() },
+        function: Function { attrs: attrs.clone(), vis: vis.clone(), sig, body: body.clone() },
         markers,
         selector,
         shape,
         names,
     })
+}
+
+/// `sig` with `class` for each `Self`, so that it means the same outside its block.
+fn spell_out_self(mut sig: Signature, class: &TokenStream) -> syn::Result<Signature> {
+    struct FindSelf(bool);
+
+    impl VisitMut for FindSelf {
+        fn visit_path_segment_mut(&mut self, segment: &mut syn::PathSegment) {
+            self.0 |= segment.ident == "Self";
+            self.visit_path_arguments_mut(&mut segment.arguments);
+        }
+    }
+
+    let mut found = FindSelf(false);
+    found.visit_signature_mut(&mut sig);
+    if found.0 { syn::parse2(without_self(&sig, class)) } else { Ok(sig) }
 }

@@ -1,11 +1,15 @@
 //! `#[objc_methods]` and `#[objc_category]`: blocks of methods for a class.
 
 mod adoption;
+pub(crate) mod body;
 mod category;
 mod check;
 mod expand;
 pub(crate) mod glue;
 pub(crate) mod method;
+mod overriding;
+mod piece;
+mod proof;
 pub(crate) mod syntax;
 pub(crate) mod tables;
 
@@ -34,7 +38,7 @@ pub(crate) fn methods(core: &Core, arguments: TokenStream, item: TokenStream) ->
     if !arguments.is_empty() {
         errors.at(
             arguments,
-            "`#[objc_methods]` takes no arguments; for a category, write `#[objc_category(Name)]`",
+            "`#[objc_methods]` takes no argument but `crate = path`; for a category, write `#[objc_category(Name)]`",
         );
     }
     let expansion = parse(item, false, &mut errors).map(|block| expand::own(core, &block));

@@ -4,7 +4,8 @@ use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{
-    Attribute, Generics, Ident, ImplItem, Path, Signature, Token, Type, Visibility, parse_quote,
+    AttrStyle, Attribute, Generics, Ident, ImplItem, Path, Signature, Token, Type, Visibility,
+    parse_quote,
 };
 
 use super::method::MARKERS;
@@ -64,13 +65,17 @@ pub(crate) fn parse_items(
 ) -> syn::Result<Vec<Item>> {
     let content;
     syn::braced!(content in input);
-    let inner = content.call(Attribute::parse_inner)?;
-    attrs.extend(inner.into_iter().map(|attr| Attribute { style: syn::AttrStyle::Outer, ..attr }));
+    attrs.extend(parse_inner_as_outer(&content)?);
     let mut items = Vec::new();
     while !content.is_empty() {
         items.push(content.parse()?);
     }
     Ok(items)
+}
+
+fn parse_inner_as_outer(input: ParseStream<'_>) -> syn::Result<Vec<Attribute>> {
+    let inner = input.call(Attribute::parse_inner)?;
+    Ok(inner.into_iter().map(|attr| Attribute { style: AttrStyle::Outer, ..attr }).collect())
 }
 
 impl Parse for Item {
@@ -90,7 +95,7 @@ impl Parse for Item {
             return input.parse().map(Self::Other);
         }
 
-        let (attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let (mut attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
         if is_field {
             let (name, _, _) =
                 (input.parse()?, input.parse::<Token![:]>()?, input.parse::<Type>()?);
@@ -100,19 +105,23 @@ impl Parse for Item {
         let sig = input.parse()?;
         let body = match input.parse::<Option<Token![;]>>()? {
             Some(_) => None,
-            None => Some(parse_body(input)?),
+            None => Some(parse_body(input, &mut attrs)?),
         };
         Ok(Self::Function(Box::new(Function { attrs, vis, sig, body })))
     }
 }
 
-fn parse_body(input: ParseStream<'_>) -> syn::Result<Group> {
+/// A function's body. Its inner attributes join `attrs` as outer ones, since they mean the same.
+fn parse_body(input: ParseStream<'_>, attrs: &mut Vec<Attribute>) -> syn::Result<Group> {
+    if input.peek(syn::token::Brace) {
+        let content;
+        let braces = syn::braced!(content in input);
+        attrs.extend(parse_inner_as_outer(&content)?);
+        let mut body = Group::new(Delimiter::Brace, content.parse()?);
+        body.set_span(braces.span.join());
+        return Ok(body);
+    }
     input.step(|cursor| {
-        if let Some((inside, span, rest)) = cursor.group(Delimiter::Brace) {
-            let mut body = Group::new(Delimiter::Brace, inside.token_stream());
-            body.set_span(span.join());
-            return Ok((body, rest));
-        }
         // rust-analyzer hides a body that has a syntax error behind this name, and restores it later.
         match cursor.ident().filter(|(name, _)| name == "__ra_fixup") {
             Some((name, rest)) => {

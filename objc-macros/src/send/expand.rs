@@ -1,7 +1,7 @@
-//! Emitting a send: a chain of the steps in `objc-core`'s `send/message.rs`.
+//! Emitting a send: a `Message`, and one call on it. See `objc-core`'s `send/message.rs`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
@@ -11,99 +11,109 @@ use crate::shape::Shape;
 
 impl Send {
     pub(super) fn emit(&self) -> TokenStream {
-        let (Self { arguments, .. }, private) = (self, self.core.private());
-        let (opened, object, chosen) = (local("opened"), local("object"), local("selector"));
-        let open = match &self.receiver {
-            Receiver::Object(receiver) => {
-                let borrowed = quote_spanned!(generated(receiver.span())=> &(#receiver));
-                let slot = located(quote!(&mut #private::None), receiver.span());
-                located(quote!(#private::open(#borrowed, #slot)), receiver.span())
-            }
-            Receiver::Super(span, receiver) => {
-                let class = Ident::new("Self", *span);
-                located(quote!(#private::open_super::<#class, _>(#receiver)), *span)
-            }
-        };
-        let (choose, selector, span) = match &self.selector {
+        let (arguments, private) = (&self.arguments, self.core.private());
+        let (object, address, computed) = (local("object"), local("address"), local("selector"));
+        let open = self.open();
+        let (compute, selector, span) = match &self.selector {
             Name::Written(selector) => {
                 (None, quote!(&#private::Site(#selector, #private::Inferred::NEW)), selector.span)
             }
             Name::Computed(selector) => {
                 let core = &self.core;
                 (
-                    Some(quote!(let #chosen: #core::Sel = #selector;)),
-                    quote!(#chosen),
+                    Some(quote!(let #computed: #core::Sel = #selector;)),
+                    quote!(#computed),
                     selector.span(),
                 )
             }
         };
-        let message = self.message(&opened, &object, &chosen);
-        let result = if let Types::Result(ty) = &self.types {
-            quote!(#ty)
-        } else {
-            quote_spanned!(generated(span)=> _)
+        let entry = self.entry(&object, &computed);
+
+        // The compiler infers what it needs to know of the arguments and the result from these `0`s.
+        let at = generated(span);
+        let choices = arguments.iter().fold(quote!(()), |rest, _| quote!((0, #rest)));
+        let may_give_default = self.finish == "send";
+        let nil_choice = may_give_default.then(|| quote_spanned!(at=> 0));
+        let result = match &self.types {
+            Types::Result(ty) if may_give_default => Some(quote!(::<#ty, _, _, _, _>)),
+            Types::Result(ty) => Some(quote!(::<#ty, _, _>)),
+            Types::Inferred | Types::Signature(_) => None,
         };
-        let classify = arguments
-            .iter()
-            .map(|argument| quote_spanned!(generated(argument.span())=> .classify()));
-        let finish = Ident::new(&self.finish.to_string(), generated(span));
-        let import = (!arguments.is_empty())
-            .then(|| quote!(#[allow(unused_imports)] use #private::ClassifyOwned as _;));
+        let mut finish = self.finish.clone();
+        finish.set_span(at);
+        let arguments = quote_spanned!(at=> (#(#arguments,)*));
+
         // The receiver is the scrutinee so that, if it is a temporary, the result can borrow from it.
         quote! {
             match #open {
-                #opened => {
-                    #import
-                    #choose
-                    match #opened.object {
-                        #private::Some(#object) => { #message }
-                        _ => #opened.address.nil(),
+                (#object, #address) => {
+                    #compute
+                    #private::Message {
+                        address: #address,
+                        entry: match #object {
+                            #private::Some(#object) => #private::Some(#entry),
+                            _ => #private::None,
+                        },
                     }
-                    .with((#(#arguments,)*))
-                    #(#classify)*
-                    .#finish::<#result>(#selector)
+                    .#finish #result(#selector, #arguments, #choices, #nil_choice)
                 }
             }
         }
     }
 
-    /// The `Message` to a receiver that is not nil, with its typed entry if it has one.
-    fn message(&self, opened: &Ident, object: &Ident, chosen: &Ident) -> TokenStream {
+    /// The receiver as an `Opened`.
+    fn open(&self) -> TokenStream {
+        let private = self.core.private();
+        match &self.receiver {
+            Receiver::Object(receiver) => {
+                let receiver = receiver.to_token_stream();
+                let at = receiver.span();
+                let private = located(private, at);
+                quote_spanned!(generated(at)=> #private::open(&(#receiver), &mut #private::None))
+            }
+            Receiver::Super(span, receiver) => {
+                let class = Ident::new("Self", *span);
+                located(quote!(#private::open_super::<#class, _>(#receiver)), *span)
+            }
+        }
+    }
+
+    /// The `Entry` that the type of `object` has for the message, or `()`.
+    fn entry(&self, object: &Ident, computed: &Ident) -> TokenStream {
         let private = self.core.private();
         match (&self.selector, &self.types) {
-            (_, Types::Signature(shape)) => {
-                let entry = self.written_entry(shape, object, chosen);
-                quote!(#opened.address.message(#entry))
-            }
-            (Name::Computed(_), _) => quote!(let _ = #object; #opened.address.message(())),
+            (_, Types::Signature(shape)) => self.written_entry(shape, object, computed),
+            (Name::Computed(_), _) => quote!({ let _ = #object; }),
             (Name::Written(selector), _) => {
                 let (entry, marker) = (selector.entry(), selector.keyword_marker());
-                let typed = located(quote!(#object.#entry()), selector.span);
-                let found = located(quote!(#object.#marker(#typed)), selector.span);
-                quote! {
+                let fallback = quote! {
                     trait __Untyped {
                         fn #entry(&self) {}
                         fn #marker<__E>(&self, #object: __E) -> __E { #object }
                     }
                     impl __Untyped for #private::End {}
-                    #opened.address.message(#found)
-                }
+                };
+                let mut object = object.clone();
+                object.set_span(object.span().located_at(selector.span));
+                let at = generated(selector.span);
+                let search = quote_spanned!(at=> #object.#marker(#object.#entry()));
+                quote!({ #fallback #search })
             }
         }
     }
 
     /// A function pointer's type is the one place in an expression that can bind lifetimes.
-    fn written_entry(&self, shape: &Shape, object: &Ident, chosen: &Ident) -> TokenStream {
+    fn written_entry(&self, shape: &Shape, object: &Ident, computed: &Ident) -> TokenStream {
         let (core, private) = (&self.core, self.core.private());
-        let signature = shape.signature(core);
+        let signature = shape.signature(private);
         let key = match &self.selector {
             Name::Written(selector) => {
                 quote!(const { &#private::TypedSel::new(#selector, unsafe { #signature }) })
             }
-            Name::Computed(_) => quote!(#chosen.key(unsafe { #signature })),
+            Name::Computed(_) => quote!(#computed.key(unsafe { #signature })),
         };
         let (receiver, others, result) = shape.explicit();
-        let entry = Shape { result, ..shape.clone() }.entry_type(core, &receiver);
+        let entry = Shape { result, ..shape.clone() }.entry_type(private, &receiver);
         let ties = quote!(::core::marker::PhantomData<(#(&#others (),)*)>);
         let held = local("key");
         quote! {

@@ -5,6 +5,7 @@ mod expand;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
+use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Ident, Token, Type, TypeFnPtr, parenthesized, token};
 
@@ -93,7 +94,14 @@ impl Parse for Receiver {
 /// An expression. One that stops at a dot is passed on as it is, for an editor to complete and for
 /// the compiler to refuse.
 fn parse_operand(input: ParseStream<'_>) -> syn::Result<Expr> {
-    let Err(error) = input.fork().parse::<Expr>() else { return input.parse() };
+    let ahead = input.fork();
+    let error = match ahead.parse::<Expr>() {
+        Ok(operand) => {
+            input.advance_to(&ahead);
+            return Ok(operand);
+        }
+        Err(error) => error,
+    };
     let mut tokens = Vec::new();
     while !(input.is_empty()
         || input.peek(Token![,])

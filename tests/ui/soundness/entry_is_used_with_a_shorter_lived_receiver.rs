@@ -1,4 +1,4 @@
-use objc_core::__private::open;
+use objc_core::__private::{Message, open};
 use objc_core::prelude::*;
 
 #[objc_class]
@@ -16,7 +16,8 @@ impl Dog {
 
 fn name_of_another(dog: &Dog) -> &str {
     let other = Id::new(Dog::default());
-    open(&other, &mut None).address.message(dog.__send_name()).with(()).send(sel!(name))
+    let (_, address) = open(&other, &mut None);
+    Message { address, entry: Some(dog.__send_name()) }.send(sel!(name), (), (), 0)
 }
 
 fn main() {}

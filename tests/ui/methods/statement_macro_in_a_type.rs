@@ -1,0 +1,12 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+#[derive(Default)]
+struct Dog { base: Object }
+
+#[objc_methods]
+impl Dog {
+    fn sit(&self, _: [u8; { line! {}; 1 }]) {}
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use objc_core::prelude::*;
+
+struct Fake;
+
+impl objc_core::__private::IsClass for Fake {}
+
+fn main() {}

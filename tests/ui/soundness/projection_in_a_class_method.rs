@@ -1,0 +1,20 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+#[derive(Default)]
+struct Dog { base: Object }
+
+trait Inner { type Is; }
+impl<T> Inner for &T { type Is = T; }
+/// `&'a str`, but as written it implies that `'a` is `'static`.
+type Forever<'a> = <&'static &'a str as Inner>::Is;
+
+fn keep(_: &'static str) {}
+
+#[objc_methods]
+impl Dog {
+    #[class_method]
+    fn name(_: Class, text: Forever<'_>) { keep(text) }
+}
+
+fn main() {}

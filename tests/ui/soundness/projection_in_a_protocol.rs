@@ -1,0 +1,13 @@
+use objc_core::prelude::*;
+
+trait Inner { type Is; }
+impl<T> Inner for &T { type Is = T; }
+/// `&'a str`, but as written it implies that `'a` is `'static`.
+type Forever<'a> = <&'static &'a str as Inner>::Is;
+
+#[objc_protocol]
+trait Named {
+    fn name(&self, text: Forever<'_>);
+}
+
+fn main() {}

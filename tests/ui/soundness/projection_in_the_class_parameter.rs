@@ -1,0 +1,20 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+#[derive(Default)]
+struct Dog { base: Object }
+
+trait Second { type Is; }
+impl<A, B> Second for (A, B) { type Is = B; }
+/// `T`, but as written it implies that `'long` outlives `'short`.
+type Given<'short, 'long, T> = <(&'short &'long (), T) as Second>::Is;
+
+fn keep(_: &'static str) {}
+
+#[objc_methods]
+impl Dog {
+    #[class_method]
+    fn name<'a>(_: Given<'static, 'a, Class>, text: &'a str) { keep(text) }
+}
+
+fn main() {}
