@@ -8,22 +8,25 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["limits", "sync", "unwind"],
     &["types"],
-    &["object"],
-    &["class"],
-    &["send", "value"],
-    &["change"],
+    // An object has a class, and a class is an object.
+    &["object", "class"],
     &["load"],
+    &["value"],
+    &["send"],
+    &["change"],
+    &["bundle"],
     &["services"],
 ];
 
 /// Each module's uses of later layers.
 const UPWARD: &[&str] = &[
-    "class -> load::startup",
     "class -> value::abilities",
-    "object -> class",
-    "object -> class::descriptor",
-    "object -> class::dispatch_table",
-    "value -> load::startup",
+    "load -> value::abilities",
+    "load -> value::builtin",
+    "value -> send::destination",
+    "value -> send::error",
+    "value -> send::forward",
+    "value -> send::invocation",
 ];
 
 fn root() -> &'static Path {

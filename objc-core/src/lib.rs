@@ -67,22 +67,25 @@ macro_rules! debug_as_display {
     )*};
 }
 
-// The layers, from the bottom up. `docs/architecture.md` lists where one refers to a later one.
+// The layers, from the bottom up. Each uses only those before it.
 mod sync;
 mod unwind;
 
 mod types;
 
+mod class;
 mod object;
 
-mod class;
+mod load;
+
+mod value;
 
 mod send;
-mod value;
 
 mod change;
 
-mod load;
+#[cfg(feature = "bundles")]
+mod bundle;
 
 mod services;
 
@@ -95,10 +98,12 @@ pub mod __private;
 
 #[cfg(feature = "bundles")]
 #[doc(hidden)]
-pub use crate::load::bundle::manifest as __bundle;
+pub use crate::bundle::manifest as __bundle;
 
 pub use objc_core_macros::{objc_category, objc_class, objc_methods, objc_protocol};
 
+#[cfg(feature = "bundles")]
+pub use crate::bundle::{Bundle, BundleError, BundleErrorKind};
 pub use crate::change::around::{Around, Proceeded};
 pub use crate::change::builder::{ClassBuilder, IvarKey};
 pub use crate::change::intercept::Interception;
@@ -111,8 +116,6 @@ pub use crate::class::protocol::{Protocol, ProtocolType};
 pub use crate::class::refusal::MethodError;
 pub use crate::class::roots::Proxy;
 pub use crate::class::spellings::Spellings;
-#[cfg(feature = "bundles")]
-pub use crate::load::bundle::{Bundle, BundleError, BundleErrorKind};
 pub use crate::load::startup::load;
 pub use crate::object::attachment::AttachmentKey;
 pub use crate::object::header::Object;
@@ -120,7 +123,6 @@ pub use crate::object::id::Id;
 pub use crate::object::ivar::{Ivar, IvarGuard};
 pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
 pub use crate::object::weak::Weak;
-pub use crate::send::argument::Argument;
 pub use crate::send::error::{SendError, SendErrorKind};
 pub use crate::send::forward::traits::{Forward, Resolve};
 pub use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
@@ -136,6 +138,7 @@ pub use crate::types::selector::Sel;
 pub use crate::types::signature::Signature;
 pub use crate::types::source::{About, Source, Visibility};
 pub use crate::types::ty::Type;
+pub use crate::value::argument::Argument;
 pub use crate::value::convert::ValueError;
 pub use crate::value::kept::KeptInvocation;
 pub use crate::value::returned::ReturnedError;

@@ -10,11 +10,11 @@ use crate::class::chain::{Applies, Body};
 use crate::class::imp::{Imp, Needs};
 use crate::class::refusal::MethodError;
 use crate::object::header::Object;
-use crate::send::argument::{Argument, ArgumentList};
 use crate::send::chain::Call;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
+use crate::value::argument::{Argument, ArgumentList};
 
 /// Ties a [`Proceeded`] to the one [`Around`] that it came from.
 type Brand<'a> = PhantomData<fn(&'a ()) -> &'a ()>;

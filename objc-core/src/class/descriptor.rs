@@ -19,7 +19,7 @@ use super::protocol::Protocol;
 use crate::object::header::Object;
 use crate::object::heap::{InstanceHook, Shape};
 use crate::object::id::Id;
-use crate::object::traits::ObjcClass;
+use crate::object::traits::{KindOf, ObjcClass};
 use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::Code;
 use crate::types::signature::{Signature, TypedSel};
@@ -29,6 +29,11 @@ use crate::value::abilities::Abilities;
 
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
+
+/// The [`Constructor`] of a class that is `Default`.
+pub(crate) fn construct<T: ObjcClass + KindOf<Object> + Default>(class: Class) -> Id<Object> {
+    Id::upcast(Id::with_class(T::default(), class))
+}
 
 /// Declares the methods of one `impl Resolve` or `impl Forward`.
 pub type Hooks = fn() -> Vec<Declaration>;

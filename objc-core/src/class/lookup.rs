@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::descriptor::{Category, Field};
 use super::error::ClassError;
 use super::{Class, runtime};
-use crate::load::startup;
 use crate::sync::names::{Named, Names};
 use crate::types::source::About;
 
@@ -53,15 +52,9 @@ pub(crate) fn is_taken(name: &str) -> bool {
 }
 
 impl Class {
-    /// The class with this name, or with this [path](Self::path). This is no message, so it does
-    /// not run `#[initialize]`. A name that does not exist is not kept in memory.
-    ///
-    /// # Errors
-    /// If no class has the name, if several do, or if [start-up](crate::load()) found errors.
-    #[doc(alias("objc_getClass", "objc_lookUpClass", "NSClassFromString"))]
+    /// The registered class with this name or path.
     #[inline]
-    pub fn named(name: &str) -> Result<Self, ClassError> {
-        startup::start()?;
+    pub(crate) fn find(name: &str) -> Result<Self, ClassError> {
         let unique = NAMES.find(name).filter(|found| !found.ambiguous.load(Relaxed));
         match unique.and_then(|found| found.class.get()) {
             Some(&class) => Ok(class),
@@ -78,17 +71,6 @@ impl Class {
         let sharers =
             runtime.classes().filter(|class| [class.name(), class.path()].contains(&name));
         ClassError::Ambiguous { name: name.to_owned(), paths: sharers.map(Self::path).collect() }
-    }
-
-    /// Every class, metaclasses aside, each after its superclass.
-    ///
-    /// # Panics
-    /// If [start-up](crate::load()) found errors.
-    #[doc(alias = "objc_copyClassList")]
-    #[track_caller]
-    pub fn all() -> Vec<Self> {
-        startup::start_or_panic();
-        runtime::lock().classes().collect()
     }
 
     /// The classes whose superclass this is, by name.

@@ -1,4 +1,4 @@
-//! Classes: descriptors, method tables, protocols, the registry and initialization.
+//! Classes: descriptors, method tables, protocols, the caches and the registry.
 
 pub(crate) mod adapter;
 pub(crate) mod cache;
@@ -8,8 +8,6 @@ pub(crate) mod dispatch_table;
 pub(crate) mod error;
 pub(crate) mod handle_type;
 pub(crate) mod imp;
-pub(crate) mod initialize;
-pub(crate) mod instantiate;
 pub(crate) mod lookup;
 pub(crate) mod methods;
 pub(crate) mod own_chains;
@@ -28,7 +26,6 @@ use self::dispatch_table::DispatchTable;
 use self::error::ClassError;
 use self::protocol::Protocol;
 use crate::object::header::Object;
-use crate::object::traits::ObjcClass;
 use crate::sync::init_once::InitOnce;
 use crate::sync::list::List;
 use crate::sync::static_ref::Identity;
@@ -74,25 +71,10 @@ pub(crate) struct ClassData {
     pub(crate) compiled: &'static ClassDescriptor,
     /// Those adopted by this very class. It grows under the runtime lock.
     pub(crate) protocols: List<Protocol>,
-    initialization: InitOnce<ClassError>,
+    pub(crate) initialization: InitOnce<ClassError>,
 }
 
 impl Class {
-    /// The class of the Rust type `T`. This counts as a first message, so it runs `#[initialize]`.
-    ///
-    /// # Panics
-    /// If [start-up](crate::load()) found errors, or the `#[initialize]` of this class or of a
-    /// superclass panicked.
-    #[doc(alias = "class")]
-    #[inline]
-    #[track_caller]
-    pub fn of<T: ObjcClass>() -> Self {
-        match T::DESCRIPTOR.attached() {
-            Some(class) if class.0.initialization.is_done() => class,
-            _ => initialize::first_use(T::DESCRIPTOR),
-        }
-    }
-
     /// The class's name, without its module. A metaclass has the name of its class.
     #[doc(alias("class_getName", "NSStringFromClass"))]
     #[inline]

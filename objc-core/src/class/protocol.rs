@@ -8,7 +8,6 @@ use super::Class;
 use super::descriptor::Declaration;
 use super::handle_type::HandleType;
 use super::runtime::{self, Runtime};
-use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
@@ -69,28 +68,6 @@ impl Protocol {
     #[doc(alias = "@protocol")]
     pub const fn of<P: ProtocolType + ?Sized>() -> Self {
         P::PROTOCOL
-    }
-
-    /// The protocol with this name, if exactly one has it.
-    ///
-    /// # Panics
-    /// If [start-up](crate::load()) found errors.
-    #[doc(alias("objc_getProtocol", "NSProtocolFromString"))]
-    #[track_caller]
-    pub fn named(name: &str) -> Option<Self> {
-        let mut named = Self::all().into_iter().filter(|protocol| protocol.name() == name);
-        named.next().filter(|_| named.next().is_none())
-    }
-
-    /// Every protocol.
-    ///
-    /// # Panics
-    /// If [start-up](crate::load()) found errors.
-    #[doc(alias = "objc_copyProtocolList")]
-    #[track_caller]
-    pub fn all() -> Vec<Self> {
-        startup::start_or_panic();
-        runtime::lock().protocols.clone()
     }
 
     /// The trait's name.

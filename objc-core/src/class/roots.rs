@@ -3,8 +3,8 @@
 
 use std::ops::Deref;
 
+use super::descriptor::construct;
 use super::descriptor::{ClassDescriptor, ClassParts, Registration};
-use super::instantiate::construct;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::types::source::{About, Source, Visibility};

@@ -1,12 +1,13 @@
-//! Bringing classes in: those that were linked, at start-up, and those of bundles later.
+//! Getting classes ready: attaching what was compiled, running its loads, and initializing each class.
 //!
-//! Start-up happens on first use, so the lower layers call [`startup`], and nothing else here.
+//! All this happens on first use, so whatever can be a first use is defined here: [`Class::of`](crate::Class::of),
+//! making an object, and finding something by its name.
 
 mod attach;
-#[cfg(feature = "bundles")]
-pub(crate) mod bundle;
 mod conflicts;
+mod initialize;
+mod instantiate;
+mod names;
 mod order;
 mod privacy;
-mod selectors;
 pub(crate) mod startup;

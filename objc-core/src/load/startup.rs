@@ -69,7 +69,7 @@ pub fn load() -> Result<(), LoadError> {
 }
 
 /// Starts the runtime, and attaches any latecomers.
-pub(super) fn start_with_latecomers() -> Result<(), LoadError> {
+pub(crate) fn start_with_latecomers() -> Result<(), LoadError> {
     start()?;
     let ((), loads) = load_after(|| {
         let latecomers = next_batch(&mut BATCHED.lock());
@@ -125,7 +125,7 @@ fn next_batch(batched: &mut BTreeSet<usize>) -> Vec<&'static Registration> {
 
 /// Runs `open_library`, and returns with its result the registrations that the library added.
 #[cfg(feature = "bundles")]
-pub(super) fn registered_during<T>(
+pub(crate) fn registered_during<T>(
     open_library: impl FnOnce() -> T,
 ) -> (T, Vec<&'static Registration>) {
     // Held throughout, so that no other thread takes them for latecomers.
@@ -135,7 +135,7 @@ pub(super) fn registered_during<T>(
 
 /// Attaches a batch, whole or not at all, and leaves its loads for [`load_after`]. Any `problems`
 /// that the caller has found with it are reported with the rest, and stop it too.
-pub(super) fn attach_and_queue(
+pub(crate) fn attach_and_queue(
     batch: &[&'static Registration],
     problems: Vec<String>,
 ) -> Result<(), LoadError> {
@@ -179,7 +179,7 @@ pub(crate) fn start_or_panic() {
 ///
 /// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
 /// runs at once, and the outer call gets to the new loads in time.
-pub(super) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
+pub(crate) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), LoadError>) {
     let turn = LOADING.write_or_give_way();
     let brought = bring_in();
     (brought, turn.map_or(Ok(()), |_held| run_loads()))

@@ -1,11 +1,11 @@
 //! Carrying out an [`Adapter`]'s plan: checking objects, and casting or discarding the result.
 #![allow(unsafe_code)]
 
-use super::argument::{Argument, handle_bits};
 use super::error::{Cause, SendError};
 use crate::class::adapter::{Adapter, Cast, ResultPlan};
 use crate::object::header::Object;
 use crate::types::abi::Frame;
+use crate::value::argument::{Argument, handle_bits};
 
 impl Cast {
     /// The object in `place`, whose pointer from now on reaches all of it, as a subclass's must.

@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::{fmt, ptr};
 
-use super::argument::Argument;
 use super::destination::Destination;
 use crate::class::Class;
 use crate::class::error::ClassError;
@@ -16,6 +15,7 @@ use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 use crate::value::returned::ReturnedError;
 
 /// A message could not be delivered, or its result could not be returned.

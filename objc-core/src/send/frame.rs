@@ -2,7 +2,6 @@
 //! From here on, nothing is compiled for each signature.
 #![allow(unsafe_code)]
 
-use super::argument::{Argument, ArgumentList};
 use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
@@ -14,6 +13,7 @@ use crate::types::abi::{Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
 use crate::unwind::Unwinding;
+use crate::value::argument::{Argument, ArgumentList};
 
 /// Sends the message in `frame`, and leaves its result there. Closures see `sent_as` as its selector,
 /// if that is given, as it is where an exchange has moved an inherited method.

@@ -1,7 +1,6 @@
 //! Calling an [`Imp`] directly, with no look-up.
 #![allow(unsafe_code)]
 
-use super::argument::Argument;
 use super::chain::Call;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
@@ -13,6 +12,7 @@ use crate::class::imp::Imp;
 use crate::object::header::Object;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
+use crate::value::argument::Argument;
 
 impl Imp {
     /// Runs this body on `receiver`, as if `selector` had been sent. The types are checked as in

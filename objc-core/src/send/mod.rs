@@ -14,7 +14,6 @@
 //!    again at the look-up.
 
 mod adapt;
-pub(crate) mod argument;
 pub(crate) mod chain;
 mod classify;
 pub(crate) mod destination;

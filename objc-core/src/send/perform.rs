@@ -2,7 +2,6 @@
 
 use std::mem;
 
-use super::argument::Argument;
 use super::destination::Destination;
 use super::entry::Entry;
 use super::error::SendError;
@@ -14,6 +13,7 @@ use crate::types::abi::{Arguments, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 /// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
 ///

@@ -3,7 +3,6 @@
 
 use std::mem::MaybeUninit;
 
-use super::argument::{Argument, Loan};
 use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
@@ -16,6 +15,7 @@ use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::types::ty::Type;
+use crate::value::argument::{Argument, Loan};
 
 /// A request that fails before a method runs leaves its arguments as they were.
 pub(super) struct Request<'r, 'a, 'o> {

@@ -13,16 +13,16 @@ use std::str::FromStr;
 use super::result::{self, ResultOps, Split, ToError, ToValue, first_some};
 use super::returned::ReturnedError;
 use super::{Opaque, Value, text};
+use crate::class::descriptor::construct;
 use crate::class::descriptor::{Constructor, Hooks};
-use crate::class::instantiate::construct;
 use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
-use crate::send::argument::Argument;
 use crate::send::forward::hooks::{forward_methods, resolve_methods};
 use crate::send::forward::traits::{Forward, Resolve};
 use crate::types::facts::Facts;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 static ABILITIES: Facts<Abilities> = Facts::new();
 

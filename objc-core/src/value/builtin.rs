@@ -7,9 +7,9 @@ use super::{Opaque, Value, text};
 use crate::__abilities;
 use crate::class::Class;
 use crate::class::protocol::Protocol;
-use crate::send::argument::Argument;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 trait Scalar: Clone + Into<Value> + 'static {
     const PARSE: Option<Parse> = None;

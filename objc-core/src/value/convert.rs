@@ -8,11 +8,11 @@ use super::{Opaque, Value};
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::traits::ObjectType;
-use crate::send::argument::Argument;
 use crate::send::destination::Destination;
 use crate::send::error::{Cause, SendError};
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 /// A [`Value`], or text, cannot become the type that is needed.
 #[derive(Clone, PartialEq, thiserror::Error)]

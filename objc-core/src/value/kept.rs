@@ -7,10 +7,10 @@ use super::{Opaque, Value};
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
-use crate::send::argument::{Argument, ArgumentList};
 use crate::send::error::SendError;
 use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 use crate::types::selector::Sel;
+use crate::value::argument::{Argument, ArgumentList};
 
 /// A message to send later, any number of times, from any thread.
 ///

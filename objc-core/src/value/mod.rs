@@ -1,7 +1,7 @@
 //! [`Value`]: what crosses between typed methods and code that knows only names.
-#![forbid(unsafe_code)]
 
 pub(crate) mod abilities;
+pub(crate) mod argument;
 pub(crate) mod builtin;
 pub(crate) mod convert;
 pub(crate) mod kept;
@@ -17,8 +17,8 @@ use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
-use crate::send::argument::Argument;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 /// An argument, result or property of any type.
 ///

@@ -7,8 +7,8 @@ use std::fmt::{Debug, Display};
 use super::Value;
 use super::abilities::Show;
 use super::returned::ReturnedError;
-use crate::send::argument::Argument;
 use crate::types::ty::{Type, without_paths};
+use crate::value::argument::Argument;
 
 /// Moves the `Ok` or the `Err` out of a `Result`, if that has the type that this was made for.
 pub(super) type Split =

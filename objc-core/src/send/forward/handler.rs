@@ -3,12 +3,12 @@
 
 use crate::class::adapter::ResultPlan;
 use crate::object::header::Object;
-use crate::send::argument::Argument;
 use crate::send::destination::Destination;
 use crate::send::error::{Cause, SendError};
 use crate::send::invocation::Invocation;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
+use crate::value::argument::Argument;
 
 /// An invocation with no arguments yet, whose result goes straight to the sender's `room`.
 ///

@@ -2,8 +2,8 @@
 
 use std::any::type_name;
 
-use crate::send::argument::Argument;
 use crate::types::ty::{Type, without_paths};
+use crate::value::argument::Argument;
 
 /// An [`Invocation`](crate::Invocation)'s argument or result could not be read, set or kept.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]

@@ -9,13 +9,13 @@ use std::marker::PhantomData;
 pub use self::error::ArgumentError;
 use self::error::{unreadable, wrong_type};
 pub use self::target::InvocationTarget;
-use super::argument::{Argument, ArgumentList};
 use super::destination::Destination;
 use super::error::SendError;
 use super::request::Request;
 use crate::object::header::Object;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
+use crate::value::argument::{Argument, ArgumentList};
 
 /// A message that can be read, changed and sent: a target, a selector, arguments and a result.
 ///

@@ -1,11 +1,11 @@
 //! Making objects of a class that is known only at run time.
 
-use super::Class;
-use super::descriptor::ClassDescriptor;
-use super::error::ClassError;
+use crate::class::Class;
+use crate::class::descriptor::ClassDescriptor;
+use crate::class::error::ClassError;
 use crate::object::header::Object;
 use crate::object::id::Id;
-use crate::object::traits::{KindOf, ObjcClass};
+use crate::object::traits::ObjcClass;
 
 impl Class {
     /// A new object of this class, from the `Default` value of its struct.
@@ -42,9 +42,4 @@ impl Class {
         }
         self.initialize().map(drop)
     }
-}
-
-/// The [`Constructor`](super::descriptor::Constructor) of a class that is `Default`.
-pub(crate) fn construct<T: ObjcClass + KindOf<Object> + Default>(class: Class) -> Id<Object> {
-    Id::upcast(Id::with_class(T::default(), class))
 }

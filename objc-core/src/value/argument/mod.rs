@@ -9,6 +9,8 @@
 //! processor for longer than the rest of a send takes.
 #![allow(unsafe_code)]
 
+mod list;
+
 use std::alloc;
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
@@ -17,109 +19,14 @@ use std::mem::{self, MaybeUninit};
 use std::ptr;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
+pub(crate) use self::list::{ArgumentList, Loan};
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::traits::ObjectType;
-use crate::types::abi::Frame;
-use crate::types::signature::Signature;
 use crate::types::ty::{Kind, MaybeShared, Shared, Type, Unique};
 use crate::unwind::Unwinding;
 
 type Words<const N: usize> = MaybeUninit<[usize; N]>;
-
-/// Room for as many arguments as can be forwarded without allocating.
-pub(crate) struct ArgumentList<'a>(pub(crate) SmallVec<Argument<'a>, 8>);
-
-impl<'a> ArgumentList<'a> {
-    #[inline]
-    pub(crate) fn new() -> Self {
-        Self(SmallVec::new())
-    }
-
-    /// Takes ownership of a frame's arguments, where they are.
-    ///
-    /// # Safety
-    /// `frame` has this signature, and its arguments are live, are ours, and outlast the list.
-    #[inline]
-    pub(crate) unsafe fn adopt(&mut self, signature: &Signature, frame: Frame<'_>) {
-        // SAFETY: the frame has this signature.
-        let places = unsafe { frame.arguments(signature) };
-        let arguments = signature.parameters().iter().zip(places);
-        self.append(arguments.map(|(&ty, &place)| (ty, place, State::Live)));
-    }
-
-    /// Writes each argument where it will stay, which `push` would not.
-    #[inline]
-    fn append(
-        &mut self,
-        arguments: impl ExactSizeIterator<Item = (&'static Type, *mut u8, State)>,
-    ) {
-        let room = arguments.len();
-        self.0.reserve(room);
-        let (start, mut len) = (self.0.as_mut_ptr(), self.0.len());
-        // SAFETY: no more are written than there is room for.
-        unsafe {
-            for (ty, place, state) in arguments.take(room) {
-                start.add(len).write(Argument::with(ty, Place::Elsewhere(place), state));
-                len += 1;
-            }
-            self.0.set_len(len);
-        }
-    }
-}
-
-/// Lends arguments to a list, in place, and afterwards gets back those that it has not used up.
-///
-/// The list has pointers into the arguments, so they are not touched until the loan is dropped.
-pub(super) struct Loan<'l, 'a> {
-    arguments: &'l mut [Argument<'a>],
-    /// The index, type and place of each value that the list owns.
-    lent: SmallVec<(usize, &'static Type, *mut u8), 4>,
-    /// The index of each value that the list has given back.
-    returned: SmallVec<usize, 4>,
-}
-
-impl<'l, 'a> Loan<'l, 'a> {
-    pub(super) fn new(arguments: &'l mut [Argument<'a>]) -> Self {
-        Self { arguments, lent: SmallVec::new(), returned: SmallVec::new() }
-    }
-
-    /// # Safety
-    /// `list` is empty, and is dropped before the loan is.
-    pub(super) unsafe fn lend_to(&mut self, list: &mut ArgumentList<'_>) {
-        list.append(self.arguments.iter_mut().enumerate().map(|(index, argument)| {
-            let (ty, state) = (argument.ty, argument.state);
-            let place = argument.pass();
-            if state == State::Live && !ty.reborrows {
-                self.lent.push((index, ty, place));
-            }
-            (ty, place, state)
-        }));
-    }
-
-    pub(super) fn take_back_from(&mut self, list: &mut ArgumentList<'_>) {
-        while let Some((index, ty, place)) = self.lent.pop() {
-            if let Some(argument) = list.0.get_mut(index)
-                && argument.is_live()
-                && argument.ty == ty
-                && argument.as_ptr() == place
-            {
-                argument.state = State::Vacant;
-                self.returned.push(index);
-            }
-        }
-    }
-}
-
-impl Drop for Loan<'_, '_> {
-    fn drop(&mut self) {
-        for &index in &self.returned {
-            self.arguments[index].state = State::Live;
-        }
-    }
-}
 
 /// An argument or a result whose type is known at run time. It may borrow for `'a`.
 ///
@@ -250,7 +157,7 @@ impl<'a> Argument<'a> {
     /// # Safety
     /// As for [`filled`](Self::filled).
     #[inline]
-    pub(super) unsafe fn fill<T>(&mut self, value: T) {
+    pub(crate) unsafe fn fill<T>(&mut self, value: T) {
         // SAFETY: the place has room for the type.
         unsafe { self.as_mut_ptr().cast::<T>().write(value) };
         self.state = State::Live;
@@ -264,13 +171,13 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn is_live(&self) -> bool {
+    pub(crate) fn is_live(&self) -> bool {
         self.state == State::Live
     }
 
     /// Drops the value, if there is one.
     #[inline]
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         if let (State::Live, Some(drop)) =
             (mem::replace(&mut self.state, State::Vacant), self.ty.drop)
         {
@@ -281,7 +188,7 @@ impl<'a> Argument<'a> {
 
     /// Makes this vacant room for a `ty`, in the same place if it has that type already.
     #[inline]
-    pub(super) fn make_room(&mut self, ty: &'static Type) {
+    pub(crate) fn make_room(&mut self, ty: &'static Type) {
         self.clear();
         if self.ty != ty {
             self.replace_with_room(ty);
@@ -302,7 +209,7 @@ impl<'a> Argument<'a> {
 
     /// As [`put`](Self::put), but never writes to a place that is another's.
     #[inline]
-    pub(super) fn set<T: 'static>(&mut self, value: T) {
+    pub(crate) fn set<T: 'static>(&mut self, value: T) {
         if matches!(self.place, Place::Inline(_)) {
             self.put(value)
         } else {
@@ -315,7 +222,7 @@ impl<'a> Argument<'a> {
     /// # Safety
     /// `source` is live and not [lent](Self::lent), its value lasts for `'a`, and this is vacant.
     #[inline]
-    pub(super) unsafe fn fill_from(&mut self, source: &mut Argument<'_>) {
+    pub(crate) unsafe fn fill_from(&mut self, source: &mut Argument<'_>) {
         self.make_room(source.ty);
         let (from, to) = (source.as_ptr(), self.as_mut_ptr());
         if from != to {
@@ -335,7 +242,7 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
+    pub(crate) fn as_mut_ptr(&mut self) -> *mut u8 {
         match &mut self.place {
             Place::Inline(words) => words.as_mut_ptr().cast(),
             Place::Lent(words, _) => words.as_mut_ptr().cast(),
@@ -353,7 +260,7 @@ impl<'a> Argument<'a> {
 
     /// Gives the value away, and returns where to read it from.
     #[inline]
-    pub(super) fn pass(&mut self) -> *mut u8 {
+    pub(crate) fn pass(&mut self) -> *mut u8 {
         self.give_away();
         self.as_mut_ptr()
     }
@@ -450,7 +357,7 @@ impl<'a> Argument<'a> {
 
 /// The bits of a handle to `object`, of any handle type. One that is `owned` gets a strong count.
 #[inline]
-pub(super) fn handle_bits(object: Option<&Object>, owned: bool) -> *const Object {
+pub(crate) fn handle_bits(object: Option<&Object>, owned: bool) -> *const Object {
     if let Some(object) = object.filter(|_| owned) {
         mem::forget(object.to_id());
     }

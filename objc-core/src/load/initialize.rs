@@ -7,21 +7,37 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::descriptor::ClassDescriptor;
-use super::error::ClassError;
-use super::{Class, runtime};
-use crate::load::startup;
+use super::startup;
+use crate::class::descriptor::ClassDescriptor;
+use crate::class::error::ClassError;
+use crate::class::{Class, runtime};
+use crate::object::traits::ObjcClass;
 use crate::sync::init_once::InitState;
 use crate::unwind::contain;
 
 impl Class {
+    /// The class of the Rust type `T`. This counts as a first message, so it runs `#[initialize]`.
+    ///
+    /// # Panics
+    /// If [start-up](crate::load()) found errors, or the `#[initialize]` of this class or of a
+    /// superclass panicked.
+    #[doc(alias = "class")]
+    #[inline]
+    #[track_caller]
+    pub fn of<T: ObjcClass>() -> Self {
+        match T::DESCRIPTOR.attached() {
+            Some(class) if class.0.initialization.is_done() => class,
+            _ => first_use(T::DESCRIPTOR),
+        }
+    }
+
     /// Makes sure that this class, or the class of this metaclass, is ready for messages.
     #[inline]
     pub(crate) fn initialize(self) -> Result<InitState, ClassError> {
         if self.is_initialized() {
             Ok(InitState::Done)
         } else {
-            self.instance_side().initialize_line()
+            self.instance_side().initialize_ancestry()
         }
     }
 
@@ -31,7 +47,7 @@ impl Class {
     }
 
     #[cold]
-    fn initialize_line(self) -> Result<InitState, ClassError> {
+    fn initialize_ancestry(self) -> Result<InitState, ClassError> {
         let pending = self.ancestry().take_while(|class| !class.0.initialization.is_done());
         let pending: SmallVec<Self, 8> = pending.collect();
         pending.into_iter().rev().try_fold(startup::start()?, |before, class| {
@@ -67,7 +83,7 @@ impl ClassDescriptor {
 /// The slow path of [`Class::of`].
 #[cold]
 #[track_caller]
-pub(super) fn first_use(descriptor: &ClassDescriptor) -> Class {
+fn first_use(descriptor: &ClassDescriptor) -> Class {
     match descriptor.class().and_then(|class| class.initialize().map(|_| class)) {
         Ok(class) => class,
         Err(error) => panic!("{error}"),

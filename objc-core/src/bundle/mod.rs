@@ -29,9 +29,9 @@ use parking_lot::Mutex;
 pub use self::error::{BundleError, BundleErrorKind};
 use self::rebuild::Build;
 use self::stamp::Stamp;
-use super::startup;
 use crate::class::Class;
 use crate::class::descriptor::{Category, Registration};
+use crate::load::startup;
 
 /// Oldest first.
 static OPENED: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());
