@@ -90,25 +90,36 @@ fn check(cases: &[PathBuf]) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
 
 /// What a `.stderr` file has for the diagnostics of its case.
 fn wording(diagnostics: &[Diagnostic]) -> String {
+    let root = format!("{ROOT}/").replace('\\', "/");
+    let normalize = |diagnostic: &Diagnostic| {
+        let text = diagnostic.rendered.replace('\\', "/").replace(&root, "");
+        unindented(&without_library_source(&without_closure_places(&text)))
+    };
     let shown = diagnostics.iter().filter(|diagnostic| diagnostic.level != "failure-note");
-    let texts = shown.map(|diagnostic| {
-        diagnostic.rendered.replace('\\', "/").replace(&format!("{}/", ROOT.replace('\\', "/")), "")
-    });
-    let texts: Vec<_> = texts.map(|text| unindented(&without_library_source(&text))).collect();
-    texts.join("\n")
+    shown.map(normalize).collect::<Vec<_>>().join("\n")
 }
 
-/// Leaves out the notes that quote a library, whose text and line numbers change with it.
+/// Shortens `{closure@file:line}`, whose line is the library's for a closure that a macro wrote.
+fn without_closure_places(text: &str) -> String {
+    let mut parts = text.split("{closure@");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts
+        .fold(start, |done, part| done + "{closure}" + part.split_once('}').map_or(part, |it| it.1))
+}
+
+/// Leaves out the notes that quote a library, whose text and line numbers change with it, and those
+/// that name a temporary file.
 fn without_library_source(text: &str) -> Vec<&str> {
     let lines: Vec<_> = text.trim_end().lines().collect();
     let continues =
         |line: &str| !["note:", "help:", "= "].iter().any(|it| line.trim_start().starts_with(it));
-    let is_in_library = |line: &&str| {
-        line.trim_start().strip_prefix("--> ").is_some_and(|file| !file.starts_with("tests/ui/"))
+    let is_elsewhere = |line: &&str| {
+        let file = line.trim_start().strip_prefix("--> ");
+        file.is_some_and(|file| !file.starts_with("tests/ui/")) || line.contains(".long-type-")
     };
     let mut sections = lines.chunk_by(|_, line| continues(line));
     let error = sections.next().unwrap_or_default();
-    let notes = sections.filter(|note| !note.iter().any(is_in_library));
+    let notes = sections.filter(|note| !note.iter().any(is_elsewhere));
     error.iter().chain(notes.flatten()).copied().collect()
 }
 

@@ -14,7 +14,8 @@
 ///
 /// The receiver is an [`Id`](crate::Id), a [`Weak`](crate::Weak), a reference to an object, a
 /// [`Class`](crate::Class), or an `Option` of one. It is borrowed, and it and the arguments are
-/// evaluated once, left to right. A send to nil gives the result's `Default`.
+/// evaluated once, left to right. A send to nil gives the result's `Default`, and so cannot ask for
+/// an `Id`, whose default is a new object: ask for an `Option` of one.
 ///
 /// Where the receiver's type declares the message, the compiler checks it and coerces the arguments
 /// as in a method call. Otherwise the send is *untyped*: the types of the arguments and the result

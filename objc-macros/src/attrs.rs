@@ -67,8 +67,8 @@ pub(crate) fn except(attrs: &[Attribute], names: &[&str]) -> Vec<Attribute> {
 /// Whether one of `attrs` may be a macro, which could rewrite its item after we have read it.
 pub(crate) fn may_rewrite(attrs: &[Attribute]) -> bool {
     let inert = [FOR_CALLERS, lints::LEVELS, &["cfg", "inline", "cold"]].concat();
-    let is_tool = |attr: &Attribute| attr.path().segments[0].ident == "rustfmt";
-    !except(attrs, &inert).iter().all(is_tool)
+    // Not even `rustfmt::skip` is certain: a module of that name could export a macro.
+    !except(attrs, &inert).is_empty()
 }
 
 /// The attribute lists that `attrs` stands for, with no marker left inside a `cfg_attr`. Each has

@@ -66,8 +66,8 @@ fn a_constructor_refuses_a_class_of_another_layout() {
 fn an_entry_sent_to_an_object_of_another_class_is_looked_up_there() {
     let (dog, other) = (Id::new(Dog::default()), owner(()));
     assert_eq!(dog.number(), 8);
-    let (_, address) = hidden::open(&other, &mut None);
-    let message = hidden::Message { address, entry: Some(dog.__send_number()) };
+    let (_, address) = hidden::open(&other, &mut None).unwrap();
+    let message = hidden::To(address, dog.__send_number());
     assert_eq!(
         message.try_send(sel!(number), (), ()).unwrap_err().kind(),
         SendErrorKind::Unrecognized
@@ -77,7 +77,7 @@ fn an_entry_sent_to_an_object_of_another_class_is_looked_up_there() {
 #[test]
 fn a_send_to_super_refuses_an_unrelated_class() {
     let unrelated = Class::of::<Proxy>();
-    let refusal = panic_of(|| hidden::open_super::<Dog, _>(unrelated).0.is_some());
+    let refusal = panic_of(|| hidden::open_super::<Dog, _>(unrelated).is_some());
     assert_mentions(refusal.message, &["unrelated class"]);
 }
 

@@ -94,11 +94,11 @@ impl<T> Is<T> for T {}
 /// the arguments of an untyped send. The parameters of the
 /// types `C` and `Choice` are literals, from which the compiler infers what
 /// [`classify`](super::classify) and [`nil`](super::nil) ask of it.
-pub struct Message<'o, N, E> {
-    /// Where it goes.
-    pub address: Address<'o, N>,
-    /// An [`Entry`] or `()`, unless the receiver is nil.
-    pub entry: Option<E>,
+pub enum Message<'o, N, E> {
+    /// To an object, with its [`Entry`] or `()`.
+    To(Address<'o, N>, E),
+    /// To nil.
+    ToNil,
 }
 
 impl<'o, N, A: Arguments, R> Message<'o, N, Entry<'o, fn(A), R>> {
@@ -139,12 +139,8 @@ impl<'o, N, A: Arguments, R> Message<'o, N, Entry<'o, fn(A), R>> {
     #[inline(always)]
     #[track_caller]
     fn finish<E: OnError<R>>(self, arguments: A, nil: impl FnOnce() -> E::Output) -> E::Output {
-        match (self.address.target(), self.entry) {
-            (Some(target), Some(entry)) => {
-                entry.send_to::<E>(target, self.address.is_super(), arguments)
-            }
-            _ => nil(),
-        }
+        let Self::To(address, entry) = self else { return nil() };
+        entry.send_to::<E>(address.destination(), address.is_super(), arguments)
     }
 
     /// What `invocation!` does.
@@ -158,7 +154,10 @@ impl<'o, N, A: Arguments, R> Message<'o, N, Entry<'o, fn(A), R>> {
         R: Is<T>,
         (): Is<P>,
     {
-        let live = self.address.receiver.zip(self.entry.map(|entry| entry.key));
+        let live = match self {
+            Self::To(address, entry) => Some((address.receiver(), entry.key)),
+            Self::ToNil => None,
+        };
         // SAFETY: an entry's key has the entry's types, and so the parameters `A`.
         unsafe { keep(live, selector.interned(), arguments) }
     }
@@ -206,9 +205,9 @@ impl<N> Message<'_, N, ()> {
         arguments: A,
         nil: impl FnOnce() -> E::Output,
     ) -> E::Output {
-        let Some(target) = self.address.target() else { return nil() };
+        let Self::To(address, ()) = self else { return nil() };
         // SAFETY: the key has the types `A` and `R`, by this function's contract.
-        unsafe { target.send::<E, A, R>(key, arguments) }
+        unsafe { address.destination().send::<E, A, R>(key, arguments) }
     }
 
     /// What `invocation!` does.
@@ -221,7 +220,10 @@ impl<N> Message<'_, N, ()> {
     where
         (): Is<T>,
     {
-        let live = self.address.receiver.zip(Some(selector.key()));
+        let live = match self {
+            Self::To(address, ()) => Some((address.receiver(), selector.key())),
+            Self::ToNil => None,
+        };
         // SAFETY: the key has the parameters `P`, which describe the arguments.
         unsafe { keep(live, selector.interned(), arguments) }
     }

@@ -84,34 +84,35 @@ macro_rules! weak_receiver {
 weak_receiver!(&Weak<T>);
 weak_receiver!(&&Weak<T>);
 
-/// The object by its static type, on which the macro looks for a typed entry, and where the message
-/// goes.
-pub type Opened<'o, T, N> = (Option<&'o T>, Address<'o, N>);
+/// Unless the receiver is nil: the object by its static type, on which the macro looks for a typed
+/// entry, and where the message goes.
+pub type Opened<'o, T, N> = Option<(&'o T, Address<'o, N>)>;
 
-/// Where a message goes, and whether that may be nowhere.
+/// Where a message goes. `N` says whether the receiver could have been nil.
 pub struct Address<'o, N> {
-    pub(super) receiver: Option<&'o Object>,
+    receiver: &'o Object,
     /// Where a send to `super` starts. It makes a [`Destination`] with the receiver.
     start: Option<&'static DispatchTable>,
     nil: PhantomData<N>,
 }
 
 impl<'o, N> Address<'o, N> {
+    pub(super) fn receiver(&self) -> &'o Object {
+        self.receiver
+    }
+
     #[inline(always)]
     pub(super) fn is_super(&self) -> bool {
         self.start.is_some()
     }
 
-    /// An ordinary receiver's isa is read only now, after the arguments have been evaluated.
+    /// An ordinary receiver's table is read only now, after the arguments have been evaluated.
     #[inline(always)]
-    pub(super) fn target(&self) -> Option<Destination<'o>> {
-        match (self.receiver, self.start) {
-            (None, _) => None,
-            (Some(receiver), None) => Some(Destination::of(receiver)),
-            (Some(receiver), Some(isa)) => {
-                // SAFETY: `open_super` took the two from one destination.
-                Some(unsafe { Destination::starting_at(receiver, isa) })
-            }
+    pub(super) fn destination(&self) -> Destination<'o> {
+        match self.start {
+            None => Destination::of(self.receiver),
+            // SAFETY: `open_super` took the receiver and the table from one destination.
+            Some(table) => unsafe { Destination::starting_at(self.receiver, table) },
         }
     }
 }
@@ -122,12 +123,10 @@ pub fn open<'s, 'o, R: Receiver<'s, 'o>>(
     receiver: R,
     slot: &'s mut Option<R::Held>,
 ) -> Opened<'o, R::Static, R::Nil> {
-    let object = receiver.object(slot);
-    let receiver = match object {
-        Some(object) => Some(object.as_object()),
-        None => None,
-    };
-    (object, Address { receiver, start: None, nil: PhantomData })
+    // Not `?`, which an unoptimised build would compile for each class.
+    #[expect(clippy::question_mark)]
+    let Some(object) = receiver.object(slot) else { return None };
+    Some((object, Address { receiver: object.as_object(), start: None, nil: PhantomData }))
 }
 
 /// The receiver of `super(...)` in a method of the class `T`.
@@ -170,13 +169,7 @@ impl<T: Subclass> SuperReceiver<'static, T> for Class {
 pub fn open_super<'o, T: Subclass, R: SuperReceiver<'o, T>>(
     receiver: R,
 ) -> Opened<'o, R::Static, Present> {
-    let (object, target) = receiver.split();
-    (
-        Some(object),
-        Address {
-            receiver: Some(target.receiver()),
-            start: Some(target.table()),
-            nil: PhantomData,
-        },
-    )
+    let (object, destination) = receiver.split();
+    let start = Some(destination.table());
+    Some((object, Address { receiver: destination.receiver(), start, nil: PhantomData }))
 }

@@ -1,7 +1,7 @@
 //! Emitting a class's own block, and the registration that every block has.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Visibility, parse_quote};
 
@@ -130,22 +130,24 @@ impl Block {
         quote!(#[allow(deprecated, non_local_definitions, private_interfaces, unreachable_code)] #silenced)
     }
 
-    /// A hook is called by a closure, in safe code, so the compiler checks its signature as in any call.
+    /// A hook that borrows its receiver is called by a closure, which is its own [proof](super::proof).
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
         let Member::Hook(hook, function) = member else { return None };
         let (private, class, name) = (imported(), self.class_alias(), &function.sig.ident);
         let (home, receiver) =
             (located(home, name.span()), located(local("receiver"), name.span()));
-        let call = if function.sig.inputs.is_empty() {
+        let of_class = if function.sig.inputs.is_empty() {
             quote!(|_| #home::#name())
         } else {
-            quote!(|#receiver| #home::#name(#receiver))
+            quote_spanned!(generated(name.span())=> { let __hook: fn(#core::Class) = #home::#name; __hook })
         };
+        let of_instance =
+            quote!(#private::InstanceHook::new::<#class>(|#receiver| #home::#name(#receiver)));
         let value = match hook {
-            Hook::Load => quote!(Load(#call)),
-            Hook::Initialize => quote!(Initialize(#call)),
-            Hook::Init => quote!(Init(#private::InstanceHook::new::<#class>(#call))),
-            Hook::Dealloc => quote!(Dealloc(#private::InstanceHook::new::<#class>(#call))),
+            Hook::Load => quote!(Load(#of_class)),
+            Hook::Initialize => quote!(Initialize(#of_class)),
+            Hook::Init => quote!(Init(#of_instance)),
+            Hook::Dealloc => quote!(Dealloc(#of_instance)),
         };
         let (cfgs, source) = (attrs::cfgs(&function.attrs), attrs::source(core, name.span()));
         Some(quote!(#cfgs (#private::Hook::#value, #source)))

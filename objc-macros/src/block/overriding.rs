@@ -26,7 +26,8 @@ impl Message {
             (&self.shape.receiver, &self.shape.parameters, &self.shape.result);
         let ty = located(self.entry_type(&private), at);
         let complaint = Ident::new(complaint, Span::call_site().located_at(at));
-        let [this, found, types] = ["this", "found", "types"].map(|name| located(local(name), at));
+        let [this, found, types] =
+            ["__this", "__found", "__types"].map(|name| Ident::new(name, generated(at)));
 
         // The comparisons name the types that differ. The function's result then compares lifetimes.
         let compare = quote_spanned! {generated(at)=>

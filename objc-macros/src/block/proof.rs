@@ -18,7 +18,8 @@ use syn::Ident;
 use syn::visit_mut::{self, VisitMut};
 
 use super::method::Message;
-use crate::paths::{generated, imported, local, located};
+use super::piece::with_plain_names;
+use crate::paths::{generated, imported, located};
 
 impl Message {
     /// The type of a pointer to the body, with `class` as the type of `Self`.
@@ -49,8 +50,9 @@ impl Message {
         function: &TokenStream,
     ) -> TokenStream {
         let at = self.function.sig.ident.span();
-        let name = |index| located(local(&format!("argument_{index}")), at);
-        let names: Vec<_> = (0..=self.names.len()).map(name).collect();
+        // An error speaks of these names, so they are the user's where there are any.
+        let (_, mut names) = with_plain_names(&self.function.sig);
+        names[0] = Ident::new("__receiver", generated(at));
         let mut call = quote_spanned!(generated(at)=> #function(#(#names),*));
         if self.markers.optional.is_some() {
             call = quote!(::core::option::Option::unwrap(#call));
@@ -62,7 +64,7 @@ impl Message {
         // implies, as it would if it returned it.
         let (own, others, result) = self.shape.explicit();
         let (private, parameters) = (located(imported(), at), &self.shape.parameters);
-        let lifetime = located(local("lifetime"), at);
+        let lifetime = Ident::new("__receiver_lifetime", generated(at));
         quote_spanned! {generated(at)=>
             let _: for<#own, #(#others),*> fn(#private::Exactly<#own>, &#own #class, #(#parameters),*) =
                 |#lifetime, #(#names),*| {

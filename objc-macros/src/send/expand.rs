@@ -13,7 +13,7 @@ impl Send {
     pub(super) fn emit(&self) -> TokenStream {
         let (arguments, private) = (&self.arguments, self.core.private());
         let (object, address, computed) = (local("object"), local("address"), local("selector"));
-        let open = self.open();
+        let (open, opened) = (self.open(), local("opened"));
         let (compute, selector, span) = match &self.selector {
             Name::Written(selector) => {
                 (None, quote!(&#private::Site(#selector, #private::Inferred::NEW)), selector.span)
@@ -46,14 +46,11 @@ impl Send {
         // The receiver is the scrutinee so that, if it is a temporary, the result can borrow from it.
         quote! {
             match #open {
-                (#object, #address) => {
+                #opened => {
                     #compute
-                    #private::Message {
-                        address: #address,
-                        entry: match #object {
-                            #private::Some(#object) => #private::Some(#entry),
-                            _ => #private::None,
-                        },
+                    match #opened {
+                        #private::Some((#object, #address)) => #private::To(#address, #entry),
+                        _ => #private::ToNil,
                     }
                     .#finish #result(#selector, #arguments, #choices, #nil_choice)
                 }

@@ -1,5 +1,3 @@
-use objc_core::prelude::*;
-
 struct Fake;
 
 impl objc_core::__private::IsClass for Fake {}

@@ -1,4 +1,4 @@
-use objc_core::__private::{Message, open};
+use objc_core::__private::{To, open};
 use objc_core::prelude::*;
 
 #[objc_class]
@@ -16,8 +16,8 @@ impl Dog {
 
 fn name_of_another(dog: &Dog) -> &str {
     let other = Id::new(Dog::default());
-    let (_, address) = open(&other, &mut None);
-    Message { address, entry: Some(dog.__send_name()) }.send(sel!(name), (), (), 0)
+    let (_, address) = open(&other, &mut None).unwrap();
+    To(address, dog.__send_name()).send(sel!(name), (), (), 0)
 }
 
 fn main() {}
