@@ -3,6 +3,8 @@
 //! Each part repeats the user's tokens, so each gets the user's levels. An `#[expect]` would go
 //! unfulfilled on all parts but one: it stays on that one, and is an `#[allow]` on the others.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
@@ -60,7 +62,11 @@ pub(crate) fn spared(vis: &Visibility) -> TokenStream {
 
 /// What any of the items silences, for glue that serves them all.
 pub(crate) fn silenced<'a>(items: impl IntoIterator<Item = &'a Vec<Attribute>>) -> TokenStream {
-    items.into_iter().map(|attrs| levels(&attrs::only(attrs, &["allow", "expect"]))).collect()
+    let silencing = items.into_iter().flat_map(|attrs| attrs::only(attrs, &["allow", "expect"]));
+    let mut seen = HashSet::new();
+    let distinct: Vec<_> =
+        silencing.filter(|attr| seen.insert(quote!(#attr).to_string())).collect();
+    levels(&distinct)
 }
 
 /// The expectations among `attrs` that `part` is to fulfil. They go after its [`levels`].
