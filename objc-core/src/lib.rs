@@ -46,7 +46,8 @@
 //!
 //! # Rules
 //!
-//! - Methods take `&self` and every class is `Send + Sync`, so what changes goes in an [`Ivar`].
+//! - Methods take `&self`, so what changes goes in a cell: an [`Ivar`] in a class that threads share,
+//!   or a `Cell` or `RefCell` in a class below [`LocalObject`].
 //! - A value becomes an object when [`Id::new`] takes it. Until then, messages to it fail.
 //! - A send is checked at compile time where the receiver's type declares the message, and otherwise
 //!   at run time, in release builds too.
@@ -114,13 +115,15 @@ pub use crate::class::error::{ClassError, LoadError, UnknownName};
 pub use crate::class::imp::{Imp, Origin};
 pub use crate::class::protocol::{Protocol, ProtocolType};
 pub use crate::class::refusal::MethodError;
-pub use crate::class::roots::Proxy;
+pub use crate::class::roots::{LocalObject, Proxy};
 pub use crate::class::spellings::Spellings;
 pub use crate::load::startup::load;
 pub use crate::object::attachment::AttachmentKey;
 pub use crate::object::header::Object;
 pub use crate::object::id::Id;
 pub use crate::object::ivar::{Ivar, IvarGuard};
+pub use crate::object::thread_bound::{ThreadBound, drop_handed_over};
+pub use crate::object::threading::SharedType;
 pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
 pub use crate::object::weak::Weak;
 pub use crate::send::error::{SendError, SendErrorKind};
@@ -149,8 +152,9 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         AssociatedKey, Class, ClassBuilder, Forward, Id, Imp, Interception, Invocation, Ivar,
-        KeptInvocation, ObjcClass, Object, ObjectType, Observable, Observation, Protocol, Proxy,
-        Resolve, Sel, SendError, Value, Weak, current_selector, imp, invocation, key, msg_send,
-        objc_category, objc_class, objc_methods, objc_protocol, original, sel, try_msg_send,
+        KeptInvocation, LocalObject, ObjcClass, Object, ObjectType, Observable, Observation,
+        Protocol, Proxy, Resolve, Sel, SendError, Value, Weak, current_selector, imp, invocation,
+        key, msg_send, objc_category, objc_class, objc_methods, objc_protocol, original, sel,
+        try_msg_send,
     };
 }

@@ -236,6 +236,7 @@ impl Protocol {
                 fn __adopt_with_objc_methods(&self) {}
             }
             unsafe impl #core::ObjectType for dyn #name {
+                type Handles = #private::Shared;
                 #[inline(always)]
                 fn as_object(&self) -> &#core::Object {
                     #private::Adopter::__object(self)

@@ -30,11 +30,14 @@ mod sync {
     pub mod counts;
     pub mod hazard;
     pub mod init_once;
+    pub mod local_counts;
+    pub mod mailbox;
     mod slots;
     pub mod table;
 }
 
 mod caches;
+mod hand_over;
 mod handles;
 mod initialization;
 mod interceptions;

@@ -72,11 +72,11 @@ impl Conversion {
             return Some(Self::Upcast);
         }
         // One `Id` is moved as another, so that the method has the sender's own handle.
-        let is_moved = old.owned && new.owned;
+        let is_moved = old.shares_counts_with(new);
         Some(Self::Cast(Cast {
             to,
             handle: new,
-            class: new.class(),
+            class: new.class().filter(|_| !new.is_local),
             retains: new.owned && !is_moved,
             keeps_old: old.owned && !is_moved,
         }))

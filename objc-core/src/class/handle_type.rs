@@ -1,11 +1,14 @@
 //! The types through which a message can pass an object: `Id<T>`, `&T`, and `Option`s of them.
 
 use std::any::TypeId;
+use std::mem;
 
 use super::Class;
 use super::descriptor::ClassDescriptor;
+use super::roots::LocalObject;
 use crate::object::header::Object;
 use crate::object::id::Id;
+use crate::object::threading::Threading;
 use crate::object::traits::{ObjcClass, ObjectType};
 use crate::types::facts::Facts;
 use crate::types::ty::Type;
@@ -19,6 +22,9 @@ pub(crate) struct HandleType {
     /// The class that `accepts` tests for, if that is all it does.
     class: Option<fn() -> &'static ClassDescriptor>,
     pub(crate) owned: bool,
+    /// Whether the type names a local class. Then it accepts an object only on that object's thread,
+    /// and if it is owned, it uses the plain counts.
+    pub(crate) is_local: bool,
     pub(crate) optional: bool,
 }
 
@@ -28,7 +34,14 @@ impl HandleType {
         class: Option<fn() -> &'static ClassDescriptor>,
     ) -> [Self; 2] {
         let id = TypeId::of::<fn(Id<T>)>();
-        let strong = Self { id, accepts: T::accepts, class, owned: true, optional: false };
+        let strong = Self {
+            id,
+            accepts: T::accepts,
+            class,
+            owned: true,
+            is_local: T::Handles::IS_LOCAL,
+            optional: false,
+        };
         [Self { id: TypeId::of::<fn(Option<Id<T>>)>(), optional: true, ..strong }, strong]
     }
 
@@ -58,6 +71,25 @@ impl HandleType {
         object.map_or(self.optional, |object| object.is_allocated() && (self.accepts)(object))
     }
 
+    /// Adds the strong count that a handle of this type owns, if it owns one, to an object that it
+    /// [can hold](Self::can_hold).
+    #[inline]
+    pub(crate) fn retain(&self, object: &Object) {
+        match (self.owned, self.is_local) {
+            (false, _) => {}
+            (true, false) => mem::forget(object.to_id()),
+            (true, true) => {
+                let local = object.downcast_ref::<LocalObject>();
+                mem::forget(local.expect("the object is a local one of this thread").to_id());
+            }
+        }
+    }
+
+    /// Whether the count that a handle of this type owns can be moved into one of type `other`.
+    pub(crate) fn shares_counts_with(&self, other: &Self) -> bool {
+        self.owned && other.owned && self.is_local == other.is_local
+    }
+
     pub(crate) fn tests_class_only(&self) -> bool {
         self.class.is_some()
     }
@@ -73,7 +105,8 @@ impl HandleType {
             Some(other) == Object::DESCRIPTOR.attached()
                 || self.class().is_some_and(|class| class.is_subclass_of(other))
         });
-        is_kind && self.owned == other.owned && (other.optional || !self.optional)
+        let owns_alike = self.shares_counts_with(other) || !(self.owned || other.owned);
+        is_kind && owns_alike && (other.optional || !self.optional)
     }
 }
 

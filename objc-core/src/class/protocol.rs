@@ -178,7 +178,7 @@ impl Class {
 }
 
 /// The supertrait through which a protocol's methods reach their receiver.
-pub trait Adopter: Send + Sync + 'static {
+pub trait Adopter: 'static {
     /// The receiver.
     fn __object(&self) -> &Object;
 }

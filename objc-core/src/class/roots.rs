@@ -1,12 +1,15 @@
-//! The two root classes.
+//! The classes that the runtime defines: the two roots, and `LocalObject`.
 #![allow(unsafe_code)]
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::descriptor::construct;
 use super::descriptor::{ClassDescriptor, ClassParts, Registration};
 use crate::object::header::Object;
-use crate::object::traits::{KindOf, ObjcClass};
+use crate::object::threading::{Local, Shared};
+use crate::object::traits::{KindOf, ObjcClass, Subclass};
 use crate::types::source::{About, Source, Visibility};
 
 /// The root class for objects that stand in for others.
@@ -58,8 +61,64 @@ impl Deref for Proxy {
     }
 }
 
+/// The `base` of classes whose objects stay on the thread that made them. A subclass of [`Object`].
+///
+/// The fields of such a *local class* need not be `Send` or `Sync`, and handles typed with it take no
+/// atomic operation. The compiler keeps those handles, and references, on the thread.
+///
+/// An `Id<Object>`, an `Id<dyn Protocol>` or a [`Value`](crate::Value) can still take a local object
+/// to another thread. There it can be compared, cloned and dropped, but a downcast gives nothing. It
+/// is always [deallocated on its own thread](crate::drop_handed_over).
+///
+/// ```
+/// use std::cell::{Cell, RefCell};
+/// use objc_core::prelude::*;
+///
+/// #[objc_class]
+/// #[derive(Default)]
+/// struct View {
+///     base: LocalObject,
+///     #[property] width: Cell<f64>,
+///     #[property] parent: RefCell<Weak<View>>,
+///     on_click: RefCell<Option<Box<dyn FnMut()>>>,
+/// }
+///
+/// let (window, button) = (Id::new(View::default()), Id::new(View::default()));
+/// button.set_parent(Some(window.clone()));
+/// assert_eq!(button.parent(), Some(window));
+/// ```
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct LocalObject {
+    base: Object,
+    this_thread_only: PhantomData<*const ()>,
+}
+
+impl LocalObject {
+    /// The `base` of a value that is not an object yet.
+    #[inline]
+    pub const fn new() -> Self {
+        Self { base: Object::new(), this_thread_only: PhantomData }
+    }
+}
+
+impl Deref for LocalObject {
+    type Target = Object;
+
+    #[inline(always)]
+    fn deref(&self) -> &Object {
+        &self.base
+    }
+}
+
+impl fmt::Debug for LocalObject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("LocalObject")
+    }
+}
+
 macro_rules! root {
-    ($root:ident, $doc:literal) => {
+    ($root:ident, $threading:ty, $superclass:expr, $doc:literal) => {
         const _: () = {
             const PARTS: ClassParts = ClassParts {
                 about: About {
@@ -69,7 +128,7 @@ macro_rules! root {
                     source: Source { file: file!(), line: line!() },
                 },
                 path: concat!("objc_core::", stringify!($root)),
-                superclass: None,
+                superclass: $superclass,
                 after: &[],
                 fields: &[],
                 has_drop: false,
@@ -78,12 +137,14 @@ macro_rules! root {
             };
             // SAFETY: a root has nothing but its header.
             static CLASS: ClassDescriptor = unsafe { ClassDescriptor::new::<$root>(PARTS) };
-            // SAFETY: the type is an `Object`, or is `repr(C)` and starts with one.
+            // SAFETY: the type is an `Object`, or is `repr(C)` and starts with one. Only
+            // `LocalObject` is local, and only it is neither `Send` nor `Sync`.
             #[diagnostic::do_not_recommend]
             unsafe impl ObjcClass for $root {
+                type Threading = $threading;
                 const DESCRIPTOR: &'static ClassDescriptor = &CLASS;
             }
-            // SAFETY: as above.
+            // SAFETY: the type starts with an `Object`.
             #[diagnostic::do_not_recommend]
             unsafe impl KindOf<Object> for $root {}
             inventory::submit!(Registration::Class(&CLASS));
@@ -91,8 +152,17 @@ macro_rules! root {
     };
 }
 
-root!(Object, "The root class.");
-root!(Proxy, "The root class for objects that stand in for others.");
+root!(Object, Shared, None, "The root class.");
+root!(LocalObject, Local, Some(Object::DESCRIPTOR), "The base of classes that stay on one thread.");
+root!(Proxy, Shared, None, "The root class for objects that stand in for others.");
 
 // SAFETY: every type is a kind of itself.
 unsafe impl KindOf<Proxy> for Proxy {}
+// SAFETY: every type is a kind of itself.
+unsafe impl KindOf<LocalObject> for LocalObject {}
+
+// SAFETY: its first field is an `Object`.
+#[diagnostic::do_not_recommend]
+unsafe impl Subclass for LocalObject {
+    type Super = Object;
+}

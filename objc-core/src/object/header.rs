@@ -3,9 +3,11 @@
 use std::ops::Deref;
 use std::{fmt, ptr};
 
+use super::heap::Blueprint;
 use super::traits::ObjectType;
 use crate::class::Class;
 use crate::class::dispatch_table::{DETACHED, DispatchTable};
+use crate::sync::mailbox::ThreadToken;
 use crate::sync::static_ref::AtomicRef;
 
 /// The root class, and the `base` field of the classes that extend it directly.
@@ -44,6 +46,19 @@ impl Object {
         !ptr::eq(self.isa(), DETACHED)
     }
 
+    /// Whether this is an instance of [`LocalObject`](crate::LocalObject) or of a class below it.
+    #[inline(always)]
+    pub(crate) fn is_local(&self) -> bool {
+        self.isa().blueprint.is_some_and(Blueprint::is_local)
+    }
+
+    /// Whether this thread may send messages to the object and downcast it: always, unless it is a
+    /// [local object](crate::LocalObject) that another thread made.
+    #[inline(always)]
+    pub fn is_on_this_thread(&self) -> bool {
+        super::heap::owner_of(self).is_none_or(ThreadToken::is_current)
+    }
+
     /// The object's class. No override, interception or observer changes the answer.
     ///
     /// # Panics
@@ -58,7 +73,8 @@ impl Object {
         }
     }
 
-    /// This object as a `T`, if its class is `T` or a subclass of it.
+    /// This object as a `T`, if its class is `T` or a subclass of it. A local object is one only
+    /// on its own thread.
     ///
     /// Unlike [`is_kind_of`](Self::is_kind_of), this is no message: a proxy is not its target.
     #[inline]

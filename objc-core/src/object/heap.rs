@@ -2,7 +2,7 @@
 //!
 //! An allocation is padding, then a [`Header`], then the value, which starts with its [`Object`].
 //! The header is outside the value because `Drop::drop` gets a `&mut` to all of the value while weak
-//! handles still read the counts.
+//! handles still read the counts. A local object has a [`LocalHeader`] before the usual one.
 //!
 //! 1. An `Object` is *allocated*, meaning that its isa is not `DETACHED`, exactly while it is at the
 //!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`] sets
@@ -15,6 +15,8 @@
 //! 5. An object in `DEFERRED` has lost its last strong handle, so the queue owns it.
 //! 6. Once the value has been dropped, its first word points to the allocation's [`Shape`], for the
 //!    last weak handle to free the memory with.
+//! 7. A local object is deallocated by the thread that made it, its *owner*, and no other thread
+//!    touches its [`LocalCounts`].
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
@@ -25,12 +27,16 @@ use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 
 use super::attachment::Attachments;
-use super::header::Object;
+use super::header::{Object, detached};
+use super::thread_bound::drop_on;
+use super::threading::{Shared, Threading};
 use super::traits::{ObjcClass, ObjectType};
 use crate::class::descriptor::Constructor;
 use crate::class::dispatch_table::{DETACHED, DispatchTable};
 use crate::class::{Class, ClassData};
 use crate::sync::counts::Counts;
+use crate::sync::local_counts::LocalCounts;
+use crate::sync::mailbox::{self, ThreadToken};
 use crate::sync::static_ref::{AtomicRef, Identity};
 use crate::types::abi::{Arguments, Code};
 use crate::types::ty::DropFn;
@@ -41,6 +47,14 @@ use crate::unwind::Unwinding;
 pub(super) struct Header {
     pub(super) attachments: Attachments,
     pub(super) counts: Counts,
+}
+
+/// What comes just before the [`Header`] of a local object.
+// Packed, so that on no target is it more strictly aligned than an `Object`.
+#[repr(C, packed(4))]
+struct LocalHeader {
+    owner: ThreadToken,
+    counts: LocalCounts,
 }
 
 /// How to set up and take down the values of one Rust type.
@@ -59,6 +73,12 @@ pub(crate) struct Blueprint {
 }
 
 impl Blueprint {
+    /// Whether the type is `LocalObject` or a class below it.
+    #[inline(always)]
+    pub(crate) fn is_local(&self) -> bool {
+        self.shape.is_local
+    }
+
     /// The blueprint whose functions are to run.
     #[inline(always)]
     pub(crate) fn latest(&self) -> &Self {
@@ -100,12 +120,21 @@ impl InstanceHook {
 pub(crate) struct Shape {
     layout: Layout,
     offset: usize,
+    is_local: bool,
 }
 
 impl Shape {
-    pub(crate) const fn of<T>() -> Self {
-        match Layout::new::<Header>().extend(Layout::new::<T>()) {
-            Ok((layout, offset)) => Self { layout, offset },
+    pub(crate) const fn of<T: ObjcClass>() -> Self {
+        Self::new::<T>(T::Threading::IS_LOCAL)
+    }
+
+    const fn new<T>(is_local: bool) -> Self {
+        let headers = match is_local {
+            true => Layout::new::<(LocalHeader, Header)>(),
+            false => Layout::new::<Header>(),
+        };
+        match headers.extend(Layout::new::<T>()) {
+            Ok((layout, offset)) => Self { layout, offset, is_local },
             Err(_) => panic!("the class is too large to allocate"),
         }
     }
@@ -119,15 +148,21 @@ impl Shape {
     }
 }
 
-/// Moves `value` to the heap as an object with one strong handle, which the caller owns.
+/// Moves `value` to the heap as an object with one strong handle, which the caller owns. If `K`
+/// is local, so is the handle, and this thread becomes the owner.
 ///
 /// # Safety
-/// `T` starts with an `Object`, and `isa` suits it by rule 2.
+/// `T` starts with an `Object`, and `isa` has a blueprint for `T` with the threading `K`, or is a
+/// metaclass's for a `ClassData`.
 #[inline(always)]
-pub(super) unsafe fn allocate<T>(value: T, isa: &'static DispatchTable) -> NonNull<Object> {
-    let Shape { layout, offset } = const { Shape::of::<T>() };
-    // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the header just
-    // before it, where that is aligned because an `Object` is aligned at least as strictly.
+pub(super) unsafe fn allocate<T, K: Threading>(
+    value: T,
+    isa: &'static DispatchTable,
+) -> NonNull<Object> {
+    let Shape { layout, offset, .. } = const { Shape::new::<T>(K::IS_LOCAL) };
+    let owner = if K::IS_LOCAL { Some(ThreadToken::current()) } else { None };
+    // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the headers just
+    // before it, where they are aligned because an `Object` is aligned at least as strictly.
     unsafe {
         let Some(start) = NonNull::new(alloc::alloc(layout)) else {
             alloc::handle_alloc_error(layout)
@@ -136,6 +171,10 @@ pub(super) unsafe fn allocate<T>(value: T, isa: &'static DispatchTable) -> NonNu
         let object = start.add(offset).cast::<Object>();
         let header = Header { attachments: Attachments::new(), counts: Counts::new() };
         object.cast::<Header>().sub(1).write(header);
+        if let Some(owner) = owner {
+            let local = LocalHeader { owner, counts: LocalCounts::new() };
+            local_header(object.as_ptr()).cast_mut().write(local);
+        }
         object.cast::<T>().write(value);
         object.as_ref().isa_field().set(isa);
         object
@@ -146,7 +185,7 @@ pub(super) unsafe fn allocate<T>(value: T, isa: &'static DispatchTable) -> NonNu
 pub(crate) fn allocate_class(data: ClassData, isa: &'static DispatchTable) -> Class {
     assert!(isa.blueprint.is_none(), "a class is an instance of a metaclass");
     // SAFETY: `ClassData` is `repr(C)` and starts with an `Object`, and `isa` is a metaclass's.
-    Class(Identity::new(unsafe { allocate(data, isa).cast().as_ref() }))
+    Class(Identity::new(unsafe { allocate::<_, Shared>(data, isa).cast().as_ref() }))
 }
 
 /// Points `object` at another isa for the same Rust type.
@@ -182,6 +221,19 @@ pub(super) unsafe fn counts<'a>(object: *const Object) -> &'a Counts {
     unsafe { &header(object).counts }
 }
 
+/// A pointer to `object` for a handle to keep.
+///
+/// # Panics
+/// If the value is not allocated.
+#[inline(always)]
+#[track_caller]
+pub(super) fn allocated(object: &Object) -> NonNull<Object> {
+    match NonNull::new(whole(object).cast_mut()) {
+        Some(pointer) if object.is_allocated() => pointer,
+        _ => detached(),
+    }
+}
+
 /// The header of `object`, if it is allocated.
 #[inline]
 pub(super) fn header_of(object: &Object) -> Option<&Header> {
@@ -194,19 +246,64 @@ pub(super) fn counts_of(object: &Object) -> Option<&Counts> {
     header_of(object).map(|header| &header.counts)
 }
 
-/// Gives up a weak handle, and frees the memory if nothing else needs it.
+/// Where the [`LocalHeader`] of `object` is, if it is a local object.
+#[inline(always)]
+fn local_header(object: *const Object) -> *const LocalHeader {
+    object.cast::<Header>().wrapping_sub(1).cast::<LocalHeader>().wrapping_sub(1)
+}
+
+/// # Safety
+/// `object` is a local object of this thread, and its memory is not freed during `'a`.
+#[inline(always)]
+pub(super) unsafe fn local_counts<'a>(object: *const Object) -> &'a LocalCounts {
+    // SAFETY: `allocate` wrote the local header, and only this thread uses its counts.
+    unsafe { &(*local_header(object)).counts }
+}
+
+/// # Safety
+/// `object` is a local object whose memory has not been freed.
+#[inline(always)]
+unsafe fn owner(object: *const Object) -> ThreadToken {
+    // SAFETY: `allocate` wrote the local header, and the owner never changes.
+    unsafe { (*local_header(object)).owner }
+}
+
+/// The thread of `object`, if it is a local object.
+#[inline(always)]
+pub(super) fn owner_of(object: &Object) -> Option<ThreadToken> {
+    // SAFETY: only an allocated object has a blueprint, and the reference keeps it alive.
+    if object.is_local() { Some(unsafe { owner(whole(object)) }) } else { None }
+}
+
+impl Object {
+    /// [`is_on_this_thread`](Self::is_on_this_thread), in one load and one comparison.
+    ///
+    /// # Safety
+    /// This is an allocated local object, as it is if its isa has a local blueprint.
+    #[inline(always)]
+    pub(crate) unsafe fn is_local_to_this_thread(&self) -> bool {
+        // SAFETY: the object is local, and the reference keeps it alive.
+        unsafe { owner(whole(self)) }.is_current()
+    }
+}
+
+/// How many strong handles `object` has. To other threads, all local handles count as one.
+pub(super) fn strong_count(object: &Object) -> u32 {
+    let atomic = counts_of(object).map_or(0, Counts::strong);
+    if !owner_of(object).is_some_and(ThreadToken::is_current) {
+        return atomic;
+    }
+    // SAFETY: the object is a local one of this thread, and the reference keeps it alive.
+    atomic + unsafe { local_counts(whole(object)) }.strong().saturating_sub(1)
+}
+
+/// Frees the memory of an object that weak handles have outlived.
 ///
 /// # Safety
-/// The caller owns a weak count of `object`, and does not use it again.
-#[inline]
-pub(super) unsafe fn release_weak(object: NonNull<Object>) {
-    // SAFETY: the caller's count keeps the memory until it is given up. If it was the last, the
-    // value has been dropped and has left the shape in its place (rule 6).
-    unsafe {
-        if counts(object.as_ptr()).release_weak() {
-            object.cast::<&Shape>().read().free(object);
-        }
-    }
+/// The value of `object` has been dropped, and no handle is left.
+pub(super) unsafe fn free_remains(object: NonNull<Object>) {
+    // SAFETY: `take_down` left the shape in the value's place, and nothing else uses the memory.
+    unsafe { object.cast::<&Shape>().read().free(object) }
 }
 
 #[inline]
@@ -232,23 +329,96 @@ thread_local! {
         const { ManuallyDrop::new(RefCell::new(VecDeque::new())) };
 }
 
-/// Deallocates `object`. A chain of objects that own each other takes bounded stack.
+/// Deallocates `object`, or has its owner do so.
 ///
 /// # Safety
-/// The caller has just released the last strong handle to `object`.
+/// [`Counts::release`] has just called the caller's handle to `object` the last.
 #[inline(never)]
 pub(super) unsafe fn destroy(object: NonNull<Object>) {
-    // SAFETY: the memory is ours, and with nothing to run or drop, nothing else is left to do.
+    // SAFETY: the object is ours, or is local and kept alive by our count until that is confirmed.
     unsafe {
-        if let Some(blueprint) = object.as_ref().isa().blueprint.map(Blueprint::latest)
-            && blueprint.dealloc.is_empty()
+        let blueprint = blueprint(object);
+        if blueprint.is_local() {
+            destroy_local(object);
+        } else if blueprint.dealloc.is_empty()
             && blueprint.teardown.is_empty()
             && !counts(object.as_ptr()).has_had_weak()
             && header(object.as_ptr()).attachments.is_empty()
         {
-            return blueprint.shape.free(object);
+            blueprint.shape.free(object);
+        } else {
+            deallocate(object);
         }
     }
+}
+
+/// Gives up the atomic count that the local handles to `object` held together.
+///
+/// # Safety
+/// `object` is a local object of this thread, and the caller has released its last local handle.
+#[inline(never)]
+pub(super) unsafe fn release_share(object: NonNull<Object>) {
+    // SAFETY: the share keeps the object alive, and if it was the last count, the object is ours.
+    unsafe {
+        if counts(object.as_ptr()).release() {
+            deallocate_local(object);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`destroy`], and the object is local.
+#[inline(never)]
+unsafe fn destroy_local(object: NonNull<Object>) {
+    // SAFETY: the memory stays until the object is deallocated, which is up to us.
+    let (owner, counts) = unsafe { (owner(object.as_ptr()), counts(object.as_ptr())) };
+    if owner.is_current() {
+        // SAFETY: this is the owner, so no upgrade can have raced with the release.
+        unsafe { deallocate_local(object) };
+    } else if counts.confirm_release() {
+        drop_on(owner, Unreferenced(object));
+    }
+}
+
+/// A local object with no strong handle, on its way to its owner. Dropping this deallocates it.
+struct Unreferenced(NonNull<Object>);
+
+impl Drop for Unreferenced {
+    fn drop(&mut self) {
+        // SAFETY: the strong count is zero for good, and `drop_on` drops this on the owner.
+        unsafe { deallocate(self.0) }
+    }
+}
+
+/// # Safety
+/// `object` is a local object of this thread, which has just released its last strong handle.
+#[inline(always)]
+unsafe fn deallocate_local(object: NonNull<Object>) {
+    // SAFETY: the object is ours, and with the count cleared, no weak handle can bring it back.
+    unsafe {
+        counts(object.as_ptr()).clear_strong();
+        deallocate(object);
+    }
+    // Not in the middle of another deallocation, whose object is half gone.
+    if NESTING.get() == 0 {
+        mailbox::poll();
+    }
+}
+
+/// # Safety
+/// `object` is allocated, and is no class.
+#[inline(always)]
+unsafe fn blueprint(object: NonNull<Object>) -> &'static Blueprint {
+    // SAFETY: an allocated object starts with an `Object`.
+    unsafe { object.as_ref() }.isa().blueprint.expect("a class object is immortal").latest()
+}
+
+/// Takes `object` down. A chain of objects that own each other takes bounded stack.
+///
+/// # Safety
+/// `object` has no strong handle and is the caller's. If it is local, this is its thread.
+#[inline(always)]
+unsafe fn deallocate(object: NonNull<Object>) {
     let outer = NESTING.get();
     if outer == MAX_NESTING {
         return defer(object);
@@ -281,16 +451,22 @@ fn take_down_deferred(unwinding: &mut Unwinding) {
 /// Runs the `dealloc` hooks, drops the fields and attachments, and frees the memory. Never unwinds.
 ///
 /// # Safety
-/// As for [`destroy`].
+/// As for [`deallocate`].
 #[inline(always)]
 unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
     // SAFETY: the memory is ours until it is freed below.
     let Header { attachments, counts } = unsafe { header(object.as_ptr()) };
     // SAFETY: as above, and this is not used once the fields are being dropped.
     let base = unsafe { object.as_ref() };
-    let blueprint = base.isa().blueprint.expect("a class object is immortal").latest();
+    // SAFETY: the object is still allocated.
+    let blueprint = unsafe { blueprint(object) };
+    // SAFETY: a local object is taken down on its own thread.
+    let local = blueprint.is_local().then(|| unsafe { local_counts(object.as_ptr()) });
 
     if !blueprint.dealloc.is_empty() && counts.begin_dying() {
+        if let Some(local) = local {
+            local.begin_dying();
+        }
         for hook in &blueprint.dealloc {
             // SAFETY: the hook is for this type or a superclass, and `begin_dying` holds a handle.
             unwinding.run(|| unsafe { hook.run(object.as_ptr()) });
@@ -315,7 +491,7 @@ unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
     }
     // SAFETY: the value is gone, and its first word has room for a reference (rule 6).
     unsafe { object.cast::<&Shape>().write(&blueprint.shape) };
-    if counts.release_value() {
+    if local.is_none_or(LocalCounts::release_weak) && counts.release_value() {
         // SAFETY: no handle of either kind is left.
         unsafe { blueprint.shape.free(object) };
     }

@@ -8,20 +8,25 @@ use std::ptr;
 
 use super::header::Object;
 use super::id::Id;
+use super::threading::Threading;
 use super::weak::Weak;
 use crate::class::descriptor::ClassDescriptor;
 
-/// A struct marked with [`#[objc_class]`](macro@crate::objc_class), or one of the two roots.
+/// A struct marked with [`#[objc_class]`](macro@crate::objc_class), or a root.
 ///
 /// # Safety
 /// Do not implement this by hand. The type starts with its superclass, and so with an [`Object`],
-/// and `DESCRIPTOR` describes this type alone.
+/// and `DESCRIPTOR` describes this type alone. `Threading` is `Local` for `LocalObject` and the
+/// classes below it, which are neither `Send` nor `Sync`; every other class is both.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a class",
     label = "not a class",
     note = "mark the struct with `#[objc_class]`; a class with no superclass has `base: Object`"
 )]
-pub unsafe trait ObjcClass: Sized + Send + Sync + 'static {
+pub unsafe trait ObjcClass: Sized + 'static {
+    #[doc(hidden)]
+    type Threading: Threading;
+
     #[doc(hidden)]
     const DESCRIPTOR: &'static ClassDescriptor;
 }
@@ -67,13 +72,18 @@ unsafe impl<U: ObjcClass, T: KindOf<U> + ?Sized> Includes<T> for U {}
 ///
 /// # Safety
 /// Do not implement this by hand. `view` is sound for every object that `accepts` has said yes to,
-/// and for every result of `as_object`.
+/// and for every result of `as_object`. If `Handles` is `Local`, the type is a local class, and
+/// `accepts` says yes only on the object's thread.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a class",
     label = "not a class",
     note = "mark the struct with `#[objc_class]`"
 )]
 pub unsafe trait ObjectType: 'static {
+    /// Which counts its handles use.
+    #[doc(hidden)]
+    type Handles: Threading;
+
     /// This object, with its class forgotten.
     fn as_object(&self) -> &Object;
 
@@ -93,9 +103,12 @@ pub unsafe trait ObjectType: 'static {
     /// # Panics
     /// If the value is not inside an [`Id`].
     #[doc(alias = "objc_initWeak")]
+    #[inline]
     #[track_caller]
     fn to_weak(&self) -> Weak<Self> {
-        Weak::to(self)
+        let object = super::heap::allocated(self.as_object());
+        // SAFETY: the reference keeps the object alive, and shows that it is a `Self` on this thread.
+        unsafe { Weak::to(object) }
     }
 
     /// Whether `object` is one of these.
@@ -111,6 +124,9 @@ pub unsafe trait ObjectType: 'static {
 // SAFETY: an object of class `T` or of a subclass starts with a `T`, by `ObjcClass`'s contract.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: ObjcClass> ObjectType for T {
+    #[doc(hidden)]
+    type Handles = T::Threading;
+
     #[inline(always)]
     fn as_object(&self) -> &Object {
         // SAFETY: every class starts with an `Object`.
@@ -123,13 +139,15 @@ unsafe impl<T: ObjcClass> ObjectType for T {
         if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Object>() {
             return true;
         }
-        T::DESCRIPTOR.attached().is_some_and(|class| object.isa().is_kind_of(class))
+        let is_kind = T::DESCRIPTOR.attached().is_some_and(|class| object.isa().is_kind_of(class));
+        // SAFETY: an instance of a local class is an allocated local object.
+        is_kind && (!T::Threading::IS_LOCAL || unsafe { object.is_local_to_this_thread() })
     }
 
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn view<'a>(object: *const Object) -> &'a Self {
-        // SAFETY: as the caller promised.
+        // SAFETY: the object starts with a `T`, and lives for `'a`.
         unsafe { &*object.cast() }
     }
 }
@@ -146,18 +164,3 @@ impl Conformer {
         unsafe { &*ptr::from_ref(object).cast() }
     }
 }
-
-/// The bound on every field of a class, for its error message.
-#[diagnostic::on_unimplemented(
-    message = "a field of a class must be `Send + Sync`, and `{Self}` is not",
-    label = "any thread may send a message to this object",
-    note = "for `Cell` or `RefCell`, use `Ivar` or `Mutex`; for `Rc`, use `Id` or `Arc`",
-    note = "for a value that must stay on one thread, use a wrapper such as `fragile::Fragile`"
-)]
-pub trait Shareable {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Send + Sync> Shareable for T {}
-
-/// Compiles only if a field's type is exactly `T`, and may be shared between threads.
-pub const fn check_field<T: Shareable>(_: *const T) {}

@@ -17,9 +17,11 @@ pub use crate::class::descriptor::{
     Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, Registration, declare,
 };
 pub use crate::class::protocol::{Adopter, ProtocolDescriptor};
+pub use crate::object::cell_property::{CellReader, ReadByClone};
 pub use crate::object::header::End;
 pub use crate::object::heap::InstanceHook;
-pub use crate::object::traits::{Conformer, check_field};
+pub use crate::object::threading::{Shared, check_field};
+pub use crate::object::traits::Conformer;
 pub use crate::send::entry::Entry;
 pub use crate::send::message::Message::{To, ToNil};
 pub use crate::send::message::{Inferred, Site};

@@ -1,11 +1,14 @@
 //! Carrying out an [`Adapter`]'s plan: checking objects, and casting or discarding the result.
 #![allow(unsafe_code)]
 
+use std::ptr;
+
 use super::error::{Cause, SendError};
 use crate::class::adapter::{Adapter, Cast, ResultPlan};
 use crate::object::header::Object;
+use crate::object::heap::whole;
 use crate::types::abi::Frame;
-use crate::value::argument::{Argument, handle_bits};
+use crate::value::argument::Argument;
 
 impl Cast {
     /// The object in `place`, whose pointer from now on reaches all of it, as a subclass's must.
@@ -18,7 +21,7 @@ impl Cast {
         // SAFETY: a handle is one pointer, null or to a live object, and its address stays the same.
         unsafe {
             let object = place.read().as_ref();
-            place.write(handle_bits(object, false));
+            place.write(object.map_or(ptr::null(), whole));
             object
         }
     }
@@ -49,9 +52,11 @@ impl Cast {
     /// `place` holds a live handle that has passed the check.
     #[inline(always)]
     pub(super) unsafe fn retain(&self, place: *mut u8) {
-        if self.retains {
+        if self.retains
             // SAFETY: the place holds a live handle.
-            handle_bits(unsafe { Self::object(place) }, true);
+            && let Some(object) = unsafe { Self::object(place) }
+        {
+            self.handle.retain(object);
         }
     }
 }

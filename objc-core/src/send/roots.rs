@@ -8,17 +8,18 @@ use crate::class::protocol::Protocol;
 use crate::class::roots::Proxy;
 use crate::object::header::Object;
 use crate::object::id::Id;
+use crate::object::traits::ObjectType;
 use crate::types::selector::Sel;
 use crate::{objc_methods, try_msg_send};
 
-impl<T: ?Sized> fmt::Display for Id<T> {
+impl<T: ObjectType + ?Sized> fmt::Display for Id<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let object = Self::object(self);
         f.pad(&try_msg_send![object, description].unwrap_or_else(|_| object.plain_description()))
     }
 }
 
-impl<T: ?Sized> fmt::Debug for Id<T> {
+impl<T: ObjectType + ?Sized> fmt::Debug for Id<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

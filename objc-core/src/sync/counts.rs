@@ -14,7 +14,7 @@ use super::primitives::AtomicU32;
 /// The most handles of one kind. Far enough below `DYING` that racing threads cannot count from one
 /// to the other.
 pub(crate) const MAX_HANDLES: u32 = 1 << 30;
-const DYING: u32 = 1 << 31;
+pub(super) const DYING: u32 = 1 << 31;
 
 #[repr(C)]
 pub(crate) struct Counts {
@@ -54,6 +54,24 @@ impl Counts {
         if self.strong.load(Acquire) == 1 && !self.has_had_weak() {
             return true;
         }
+        self.decrement()
+    }
+
+    /// Follows a [`release`](Self::release) that returned true, where another thread may be upgrading
+    /// a weak handle that these counts do not show. Says whether the handle really was the last.
+    pub(crate) fn confirm_release(&self) -> bool {
+        self.strong() == 0 || self.decrement()
+    }
+
+    /// Follows a [`release`](Self::release) that returned true, where this thread may later upgrade a
+    /// weak handle that these counts do not show. That release may have left the count at one.
+    #[inline]
+    pub(crate) fn clear_strong(&self) {
+        self.strong.store(self.strong.load(Relaxed) & DYING, Relaxed);
+    }
+
+    #[inline]
+    fn decrement(&self) -> bool {
         if self.strong.fetch_sub(1, Release) & !DYING != 1 {
             return false;
         }
@@ -118,7 +136,7 @@ fn undo_and_panic(count: &AtomicU32) -> ! {
 }
 
 #[cold]
-pub(crate) fn too_many_handles() -> ! {
+pub(super) fn too_many_handles() -> ! {
     panic!(
         "an object cannot have more than {MAX_HANDLES} strong handles, or as many weak ones; \
          are handles being leaked?"

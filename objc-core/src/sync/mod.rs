@@ -6,6 +6,8 @@ pub(crate) mod counts;
 pub(crate) mod hazard;
 pub(crate) mod init_once;
 pub(crate) mod list;
+pub(crate) mod local_counts;
+pub(crate) mod mailbox;
 pub(crate) mod names;
 mod primitives;
 mod slots;

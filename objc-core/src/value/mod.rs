@@ -159,7 +159,7 @@ impl From<&str> for Value {
     }
 }
 
-impl<T: ?Sized> From<Id<T>> for Value {
+impl<T: ObjectType + ?Sized> From<Id<T>> for Value {
     fn from(object: Id<T>) -> Self {
         Self::Object(Id::object(&object).to_id())
     }

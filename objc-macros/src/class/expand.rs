@@ -25,10 +25,13 @@ impl Class<'_> {
             const _: () = {
                 #descriptor
                 #layout
-                // `__layout` checks each field, and so spares every use of the class an error.
-                unsafe impl ::core::marker::Send for #name {}
-                unsafe impl ::core::marker::Sync for #name {}
+                // `__layout` checks each field, and so spares every use of the class an error, and
+                // the compiler a walk through every class that the fields lead to. `for<..>` lets a
+                // bound be false, as it is for a local class.
+                unsafe impl ::core::marker::Send for #name where for<'__a> #superclass: ::core::marker::Send {}
+                unsafe impl ::core::marker::Sync for #name where for<'__a> #superclass: ::core::marker::Sync {}
                 unsafe impl #core::ObjcClass for #name {
+                    type Threading = <#superclass as #core::ObjcClass>::Threading;
                     const DESCRIPTOR: &'static #private::ClassDescriptor = &__CLASS;
                 }
                 unsafe impl #core::Subclass for #name {
@@ -95,11 +98,12 @@ impl Class<'_> {
         for (index, (cfgs, field, ty)) in self.conditional_fields().enumerate() {
             let (ident, binding) = (&field.ident, format_ident!("__field_{index}"));
             patterns.push(quote!(#cfgs #ident: #binding));
-            checks.push(quote_spanned!(generated(field.ty.span())=> #cfgs __check::<#ty>(&raw const *#binding);));
+            checks.push(quote_spanned!(generated(field.ty.span())=> #cfgs __check::<__Threading, #ty>(&raw const *#binding);));
         }
         quote! {
             const _: () = {
                 use #private::check_field as __check;
+                type __Threading = <#name as #core::ObjcClass>::Threading;
                 ::core::assert!(::core::mem::offset_of!(#name, base) == 0, "`base` must be at the start of the class");
                 fn __layout(#name { base: __base, #(#patterns),* }: &#name) {
                     let _: *const #superclass = &raw const *__base;
@@ -118,10 +122,11 @@ pub(super) fn stub(core: &Core, item: &ItemStruct) -> TokenStream {
     let superclass = base.map_or(quote!(#core::Object), |base| base.ty.to_token_stream());
     let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
     let header = quote! {
-        for #name #arguments where #(#predicates,)* for<'__a> Self: ::core::marker::Send + ::core::marker::Sync + 'static
+        for #name #arguments where #(#predicates,)* for<'__a> Self: 'static
     };
     quote! {
         unsafe impl #parameters #core::ObjcClass #header {
+            type Threading = #private::Shared;
             const DESCRIPTOR: &'static #private::ClassDescriptor = <#core::Object as #core::ObjcClass>::DESCRIPTOR;
         }
         unsafe impl #parameters #core::Subclass #header {

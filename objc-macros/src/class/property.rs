@@ -1,9 +1,9 @@
 //! `#[property]` on a field: a getter and a setter, written as a user would write them.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Attribute, Field, ItemStruct, Meta, Visibility};
+use syn::{Attribute, Field, Ident, ItemStruct, Meta, Type, Visibility};
 
 use crate::errors::Errors;
 use crate::paths::{Core, generated, local};
@@ -16,6 +16,57 @@ const MARKER: &[&str] = &["property"];
 struct Access {
     get: Visibility,
     set: Option<Visibility>,
+}
+
+/// What a property's field keeps its value in.
+#[derive(Clone, Copy)]
+enum Container {
+    Ivar,
+    Cell,
+    RefCell,
+}
+
+impl Container {
+    /// The container that `ty` is, and the type of its value.
+    fn of(ty: &Type) -> Option<(Self, &Type)> {
+        [("Ivar", Self::Ivar), ("Cell", Self::Cell), ("RefCell", Self::RefCell)]
+            .into_iter()
+            .find_map(|(name, container)| Some((container, argument_of(name, ty)?)))
+    }
+
+    /// A clone of the value of `field`. If there can be none, the error is at `span`.
+    fn get(self, core: &Core, field: &Ident, span: Span) -> TokenStream {
+        let private = core.private();
+        match self {
+            Self::Ivar => quote_spanned!(span=> self.#field.get()),
+            Self::Cell => quote_spanned! {span=>
+                #[allow(unused_imports)]
+                use #private::ReadByClone as _;
+                #private::CellReader(&self.#field).read()
+            },
+            Self::RefCell => {
+                quote_spanned!(span=> ::core::clone::Clone::clone(&*::core::cell::RefCell::borrow(&self.#field)))
+            }
+        }
+    }
+
+    /// The upgrade of the weak handle in `field`.
+    fn upgrade(self, core: &Core, field: &Ident) -> TokenStream {
+        let (private, weak) = (core.private(), local("weak"));
+        match self {
+            Self::Ivar => quote!(self.#field.with(|#weak| #weak.upgrade())),
+            Self::Cell => quote!(#private::CellReader(&self.#field).with(|#weak| #weak.upgrade())),
+            Self::RefCell => quote!(::core::cell::RefCell::borrow(&self.#field).upgrade()),
+        }
+    }
+
+    /// Stores `value` in `field`, and drops the old value once the field is free again.
+    fn set(self, field: &Ident, value: &TokenStream) -> TokenStream {
+        match self {
+            Self::Ivar | Self::Cell => quote!(self.#field.set(#value);),
+            Self::RefCell => quote!(let _ = self.#field.replace(#value);),
+        }
+    }
 }
 
 /// Takes the markers off the struct's fields, and returns the accessors that they ask for.
@@ -73,19 +124,20 @@ fn expand(
     Access { get, set }: Access,
     attrs: &[Attribute],
 ) -> syn::Result<TokenStream> {
-    let (Some(name), Some(stored)) = (&field.ident, argument_of("Ivar", &field.ty)) else {
-        let message = "a property's field is an `Ivar<T>`; for another kind, write a getter and mark that `#[property]`";
+    let (Some(name), Some((container, stored))) = (&field.ident, Container::of(&field.ty)) else {
+        let message = "a property's field is an `Ivar<T>`, or in a local class a `Cell<T>` or a `RefCell<T>`; for another kind, write a getter and mark that `#[property]`";
         return Err(syn::Error::new_spanned(&field.ty, message));
     };
     let (value, span) = (local("value"), generated(syn::spanned::Spanned::span(stored)));
     let (ty, read, written) = match argument_of("Weak", stored) {
         Some(class) => (
             quote!(::core::option::Option<#core::Id<#class>>),
-            quote!(self.#name.with(|#value| #value.upgrade())),
+            container.upgrade(core, name),
             quote!(#value.as_ref().map(#core::Id::downgrade).unwrap_or_default()),
         ),
-        None => (quote!(#stored), quote_spanned!(span=> self.#name.get()), quote!(#value)),
+        None => (quote!(#stored), container.get(core, name, span), quote!(#value)),
     };
+    let write = container.set(name, &written);
 
     let (cfgs, levels) = (attrs::cfgs(attrs), lints::levels(attrs));
     let (docs, deprecated) = (attrs::only(attrs, &["doc"]), attrs::only(attrs, &["deprecated"]));
@@ -95,7 +147,7 @@ fn expand(
         let doc = format!("Sets `{}`.", name.unraw());
         quote! {
             #shared #[doc = #doc]
-            #set fn #setter(&self, #value: #ty) { self.#name.set(#written); }
+            #set fn #setter(&self, #value: #ty) { #write }
         }
     });
     Ok(quote! {

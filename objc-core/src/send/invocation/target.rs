@@ -49,13 +49,13 @@ impl From<Class> for InvocationTarget<'_> {
     }
 }
 
-impl<T: ?Sized> From<Id<T>> for InvocationTarget<'_> {
+impl<T: ObjectType + ?Sized> From<Id<T>> for InvocationTarget<'_> {
     fn from(object: Id<T>) -> Self {
         Self::Strong(Id::object(&object).to_id())
     }
 }
 
-impl<T: ?Sized> From<Weak<T>> for InvocationTarget<'_> {
+impl<T: ObjectType + ?Sized> From<Weak<T>> for InvocationTarget<'_> {
     fn from(object: Weak<T>) -> Self {
         object.upgrade().map_or(Self::Nil, |object| Self::Weak(Id::object(&object).to_weak()))
     }

@@ -22,7 +22,6 @@ use std::rc::Rc;
 pub(crate) use self::list::{ArgumentList, Loan};
 use crate::object::header::Object;
 use crate::object::heap::whole;
-use crate::object::traits::ObjectType;
 use crate::types::ty::{Kind, MaybeShared, Shared, Type, Unique};
 use crate::unwind::Unwinding;
 
@@ -138,11 +137,10 @@ impl<'a> Argument<'a> {
 
     /// A handle of the type `ty` to `object`, if that is a handle type that can hold it.
     pub(crate) fn checked_handle(ty: &'static Type, object: Option<&'a Object>) -> Option<Self> {
-        if !ty.handle()?.can_hold(object) {
-            return None;
-        }
+        let handle = ty.handle().filter(|handle| handle.can_hold(object))?;
+        object.inspect(|object| handle.retain(object));
         // SAFETY: just checked, and the object lives for `'a`.
-        Some(unsafe { Self::vacant(ty).filled(handle_bits(object, !ty.borrows())) })
+        Some(unsafe { Self::vacant(ty).filled(object.map_or(ptr::null(), whole)) })
     }
 
     /// # Safety
@@ -353,15 +351,6 @@ impl<'a> Argument<'a> {
         // SAFETY: a handle is one pointer, null or to an object that lives while `self` does.
         is_handle.then(|| unsafe { self.as_ptr().cast::<*const Object>().read().as_ref() })
     }
-}
-
-/// The bits of a handle to `object`, of any handle type. One that is `owned` gets a strong count.
-#[inline]
-pub(crate) fn handle_bits(object: Option<&Object>, owned: bool) -> *const Object {
-    if let Some(object) = object.filter(|_| owned) {
-        mem::forget(object.to_id());
-    }
-    object.map_or(ptr::null(), whole)
 }
 
 impl Drop for Argument<'_> {
