@@ -27,6 +27,7 @@ use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 
 use super::attachment::Attachments;
+use super::free_list;
 use super::header::{Object, detached};
 use super::thread_bound::drop_on;
 use super::threading::{Shared, Threading};
@@ -56,6 +57,10 @@ struct LocalHeader {
     owner: ThreadToken,
     counts: LocalCounts,
 }
+
+/// The room that both headers take, aligned on every target as the blocks of a [`free_list`] are.
+#[repr(C, align(8))]
+struct LocalHeaders(LocalHeader, Header);
 
 /// How to set up and take down the values of one Rust type.
 pub(crate) struct Blueprint {
@@ -129,22 +134,27 @@ impl Shape {
     }
 
     const fn new<T>(is_local: bool) -> Self {
-        let headers = match is_local {
-            true => Layout::new::<(LocalHeader, Header)>(),
-            false => Layout::new::<Header>(),
-        };
+        let headers =
+            if is_local { Layout::new::<LocalHeaders>() } else { Layout::new::<Header>() };
         match headers.extend(Layout::new::<T>()) {
-            Ok((layout, offset)) => Self { layout, offset, is_local },
+            Ok((layout, offset)) => Self { layout: layout.pad_to_align(), offset, is_local },
             Err(_) => panic!("the class is too large to allocate"),
         }
     }
 
     /// # Safety
     /// `object` was allocated with this shape, and nothing uses it any more.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn free(self, object: NonNull<Object>) {
         // SAFETY: `allocate` put the value `offset` bytes into an allocation of this layout.
-        unsafe { alloc::dealloc(object.as_ptr().cast::<u8>().sub(self.offset), self.layout) }
+        unsafe {
+            let start = object.cast::<u8>().sub(self.offset);
+            if self.is_local {
+                free_list::free(start, self.layout)
+            } else {
+                alloc::dealloc(start.as_ptr(), self.layout)
+            }
+        }
     }
 }
 
@@ -164,9 +174,8 @@ pub(super) unsafe fn allocate<T, K: Threading>(
     // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the headers just
     // before it, where they are aligned because an `Object` is aligned at least as strictly.
     unsafe {
-        let Some(start) = NonNull::new(alloc::alloc(layout)) else {
-            alloc::handle_alloc_error(layout)
-        };
+        let start = if K::IS_LOCAL { free_list::allocate(layout) } else { alloc::alloc(layout) };
+        let Some(start) = NonNull::new(start) else { alloc::handle_alloc_error(layout) };
         start.expose_provenance();
         let object = start.add(offset).cast::<Object>();
         let header = Header { attachments: Attachments::new(), counts: Counts::new() };

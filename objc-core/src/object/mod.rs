@@ -3,6 +3,7 @@
 pub(crate) mod attachment;
 pub(crate) mod cell_property;
 mod counting;
+mod free_list;
 pub(crate) mod header;
 pub(crate) mod heap;
 pub(crate) mod id;
