@@ -34,7 +34,8 @@ fn shared_objects_and_plain_values_are_on_every_thread() {
 
 #[test]
 fn the_owner_deallocates_what_was_released_there_at_its_next_chance() {
-    let chances: [fn(Id<View>) -> Option<Id<View>>; 2] =
+    type Chance = fn(Id<View>) -> Option<Id<View>>;
+    let chances: [Chance; 2] =
         [|spare| (drop_handed_over() == 1).then_some(spare), |_freed_here| None];
     for chance in chances {
         let (spare, (view, is_dropped)) = (Id::default(), watched_view());

@@ -12,6 +12,7 @@ use super::classify::{General, Special};
 use super::receiver::{Nilable, Present};
 use crate::object::id::Id;
 use crate::object::ivar::Ivar;
+use crate::object::traits::ObjectType;
 
 /// Implemented by [`Present`] and [`Nilable`].
 #[diagnostic::on_unimplemented(
@@ -64,7 +65,7 @@ impl<R> MakesNoObject<R> for u16 {}
 /// elements of a tuple apart.
 pub trait HoldsId<Place> {}
 
-impl<T: ?Sized> HoldsId<()> for Id<T> {}
+impl<T: ObjectType + ?Sized> HoldsId<()> for Id<T> {}
 
 impl<T: HoldsId<Place>, Place, const N: usize> HoldsId<Place> for [T; N] {}
 
