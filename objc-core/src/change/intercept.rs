@@ -195,6 +195,9 @@ impl Object {
         body: &Body,
         check: impl FnOnce(&Locked) -> Result<Applies, MethodError>,
     ) -> Result<Interception, MethodError> {
+        if !self.is_on_this_thread() {
+            return Err(MethodError::WrongThread);
+        }
         let chain = OwnChain::find_or_add(self, selector);
         let object = self.to_weak();
         let mut runtime = runtime::lock();

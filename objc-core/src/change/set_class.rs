@@ -15,6 +15,9 @@ impl Object {
     #[doc(alias = "object_setClass")]
     pub fn set_class(&self, class: Class) -> Result<Class, ClassError> {
         let old = self.isa().live_class().ok_or(ClassError::Detached)?;
+        if !self.is_on_this_thread() {
+            return Err(ClassError::WrongThread);
+        }
         if old.is_metaclass() {
             return Err(ClassError::Metaclass(old));
         }

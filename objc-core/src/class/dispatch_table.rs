@@ -13,7 +13,9 @@
 //!    which no number is left.
 //! 3. The slot of an instance method is empty, holds [`DECLARED_BODY`], or holds other code with the
 //!    declaration's signature.
-//! 4. The slot of a class method is empty, or holds the address of its declaration. Any class can be
+//! 4. A local class leaves the slots of `Object`'s methods empty, since any thread may have an
+//!    `&Object`. Its other slots are reached only through a reference that stays on its thread.
+//! 5. The slot of a class method is empty, or holds the address of its declaration. Any class can be
 //!    passed to a typed class method, so the slot must say whose it is.
 #![allow(unsafe_code)]
 
@@ -27,7 +29,7 @@ use super::Class;
 use super::cache::SlowEntry;
 use super::descriptor::Declaration;
 use crate::object::heap::Blueprint;
-use crate::sync::table::{Flagged, Table};
+use crate::sync::table::{Flagged, MARK, Table};
 use crate::types::abi::Code;
 use crate::types::signature::TypedSel;
 
@@ -41,7 +43,7 @@ type Slot = AtomicPtr<()>;
 
 #[repr(C, align(64))]
 pub(crate) struct DispatchTable {
-    /// By typed selector: code that takes this table's objects and that signature.
+    /// By [`code_key`](Self::code_key): code that takes this table's objects and that signature.
     pub(crate) codes: Table<Code>,
     /// The index of each ancestor by its depth, the class itself last.
     pub(super) lineage: &'static [u32],
@@ -53,6 +55,8 @@ pub(crate) struct DispatchTable {
     /// By typed selector: what to do where there is no plain code to call.
     pub(crate) slow_entries: Table<&'static SlowEntry>,
     pub(crate) kind: TableKind,
+    /// Whether this table's objects stay on one thread.
+    pub(crate) is_local: bool,
     /// Set once the table is known to take messages: it is live, and its class is initialized.
     pub(super) is_ready: AtomicBool,
     /// The position of this table's writer among those of its class.
@@ -110,6 +114,7 @@ impl DispatchTable {
             methods: Table::new(),
             slow_entries: Table::new(),
             kind,
+            is_local: matches!(blueprint, Some(blueprint) if blueprint.is_local()),
             is_ready: AtomicBool::new(false),
             writer: 0,
             slot_count: slot_count as u32,
@@ -169,6 +174,13 @@ impl DispatchTable {
     #[inline]
     pub(crate) fn live_class(&self) -> Option<Class> {
         self.class().filter(|_| self.kind != TableKind::Deallocated)
+    }
+
+    /// The key of `message` in the code cache. In a local class's it has the mark, so that a search
+    /// for the plain address finds nothing, and only a sender who has checked the thread gets the code.
+    #[inline(always)]
+    pub(crate) fn code_key(&self, message: &'static TypedSel) -> usize {
+        message.address() | if self.is_local { MARK } else { 0 }
     }
 
     /// False may be a wrong answer until the first look-up.

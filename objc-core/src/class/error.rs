@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::refusal::MethodError;
 use super::{Class, lookup, runtime};
 use crate::limits::MAX_DEPTH;
-use crate::object::header::DETACHED_ADVICE;
+use crate::object::header::{DETACHED_ADVICE, WRONG_THREAD_ADVICE};
 use crate::types::nearest;
 
 /// Everything that went wrong at [start-up](crate::load()), with source locations.
@@ -116,6 +116,10 @@ pub enum ClassError {
     /// The value is no live object.
     #[error("{DETACHED_ADVICE}")]
     Detached,
+
+    /// The object is a local one of another thread.
+    #[error("the object {WRONG_THREAD_ADVICE}")]
+    WrongThread,
 
     /// A new class needs a name of its own.
     #[error("a class named {0:?} already exists; choose another name")]

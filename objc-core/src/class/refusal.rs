@@ -3,7 +3,7 @@
 use super::Class;
 use super::spellings::Spellings;
 use crate::limits::MAX_INTERCEPTIONS;
-use crate::object::header::DETACHED_ADVICE;
+use crate::object::header::{DETACHED_ADVICE, WRONG_THREAD_ADVICE};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 
@@ -104,6 +104,10 @@ pub enum MethodError {
     /// The value is no live object.
     #[error("{DETACHED_ADVICE}")]
     Detached,
+
+    /// The object is a local one of another thread.
+    #[error("the object {WRONG_THREAD_ADVICE}")]
+    WrongThread,
 }
 
 debug_as_display!(MethodError);

@@ -37,7 +37,7 @@ impl Runtime {
         }
     }
 
-    /// The declaration whose own typed selector `message` is, if the tables of `class` have its slot.
+    /// The declaration whose own typed selector `message` is, if the tables of `class` fill its slot.
     /// A typed message that is forwarded reaches classes that use the number for something else.
     pub(super) fn declaration_with_slot(
         &self,
@@ -45,7 +45,9 @@ impl Runtime {
         message: &'static TypedSel,
     ) -> Option<&'static Declaration> {
         let &(owner, declaration) = self.declarations.get(&message.address())?;
-        let is_in_every_table = owner.superclass().is_none();
-        (is_in_every_table || class.is_subclass_of(owner)).then_some(declaration)
+        let is_of_a_root = owner.superclass().is_none();
+        let has_slot =
+            if is_of_a_root { !class.isa().is_local } else { class.is_subclass_of(owner) };
+        has_slot.then_some(declaration)
     }
 }

@@ -100,6 +100,10 @@ pub(crate) const DETACHED_ADVICE: &str = "the value is not inside an `Id`, so it
     wrap it with `Id::new`, and move set-up that needs the object to an `#[init]` method, or \
     clean-up to a `#[dealloc]` method";
 
+/// What follows the words that name the object.
+pub(crate) const WRONG_THREAD_ADVICE: &str = "is a local object of another thread; pass the work \
+    to the thread that made it, for example through a channel, or give its class the root `Object`";
+
 #[cold]
 #[track_caller]
 pub(crate) fn detached() -> ! {

@@ -80,7 +80,7 @@ pub(crate) struct Blueprint {
 impl Blueprint {
     /// Whether the type is `LocalObject` or a class below it.
     #[inline(always)]
-    pub(crate) fn is_local(&self) -> bool {
+    pub(crate) const fn is_local(&self) -> bool {
         self.shape.is_local
     }
 

@@ -38,6 +38,9 @@ impl Cast {
         match object {
             _ if self.handle.can_hold(object) => Ok(()),
             Some(object) if !object.is_allocated() => Err(Cause::Detached),
+            Some(object) if !object.is_on_this_thread() => {
+                Err(Cause::ObjectOfOtherThread { index })
+            }
             _ => Err(Cause::WrongObject {
                 index,
                 declared: self.to,

@@ -20,7 +20,8 @@ use crate::types::signature::{Signature, TypedSel};
 
 /// A message that has reached one node of a chain. A closure is entered with the address of this.
 ///
-/// Invariant: each node from here on that applies to `signature` takes that and the receiver.
+/// Invariant: each node from here on that applies to `signature` takes that and the receiver, which
+/// is on its thread if it is local.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     node: &'a ChainNode,
@@ -184,7 +185,7 @@ impl<'a> Call<'a> {
         }
         match self.node.body {
             Body::Native(code) | Body::Closure(code, _) => Some(code),
-            Body::LookUp(class, message) => class.isa().codes.first(message.address()),
+            Body::LookUp(class, message) => class.isa().codes.first(class.isa().code_key(message)),
             Body::Framed(..) => None,
         }
     }
@@ -211,13 +212,15 @@ impl<'a> Call<'a> {
                 Body::Native(code) => frame.apply(signature, code, whole(receiver).cast()),
                 Body::Closure(code, _) => frame.apply(signature, code, call.address()),
                 Body::Framed(enter, _) => enter(call.address(), frame),
-                Body::LookUp(class, message) => match class.isa().codes.get(message.address()) {
-                    Some(code) => frame.apply(signature, code, whole(receiver).cast()),
-                    None => {
-                        let destination = Destination::starting_at(receiver, class.isa());
-                        return deliver(destination, message, Some(call.selector), frame);
+                Body::LookUp(class, message) => {
+                    match class.isa().codes.get(class.isa().code_key(message)) {
+                        Some(code) => frame.apply(signature, code, whole(receiver).cast()),
+                        None => {
+                            let destination = Destination::starting_at(receiver, class.isa());
+                            return deliver(destination, message, Some(call.selector), frame);
+                        }
                     }
-                },
+                }
             }
         }
         Ok(())

@@ -7,11 +7,13 @@ use crate::class::Class;
 use crate::class::dispatch_table::{DETACHED, DispatchTable};
 use crate::object::header::Object;
 use crate::object::traits::{ObjcClass, ObjectType, Subclass};
+use crate::types::abi::Code;
+use crate::types::signature::TypedSel;
 
 /// A receiver, and the table in which to look for its method: its own, or a superclass's.
 ///
 /// Invariant: the receiver is an instance of the table's class, or the table is `DETACHED`. So
-/// whatever is found in the table can be called with the receiver.
+/// whatever is found in the table can be called with the receiver, on that object's thread.
 #[derive(Clone, Copy)]
 pub struct Destination<'a> {
     receiver: &'a Object,
@@ -62,6 +64,27 @@ impl<'a> Destination<'a> {
     #[inline(always)]
     pub(super) fn table(self) -> &'static DispatchTable {
         self.table
+    }
+
+    /// False for a local object of another thread, to which nothing may be sent.
+    #[inline(always)]
+    pub(super) fn is_on_this_thread(self) -> bool {
+        // SAFETY: the receiver is an instance of the table's class, and so is a local object.
+        !self.table.is_local || unsafe { self.receiver.is_local_to_this_thread() }
+    }
+
+    /// The cached code for `message`, if it is in its first-choice bucket and may be called here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn probe(self, message: &'static TypedSel) -> Option<Code> {
+        // SAFETY: only a local class has marked keys, and the receiver is an instance of it.
+        let is_ours = || unsafe { self.receiver.is_local_to_this_thread() };
+        self.table.codes.first_or_marked(message.address(), is_ours)
+    }
+
+    /// The cached code for `message`, wherever it is, if it may be called here.
+    #[inline(always)]
+    pub(super) fn cached_code(self, message: &'static TypedSel) -> Option<Code> {
+        self.table.codes.get(self.table.code_key(message)).filter(|_| self.is_on_this_thread())
     }
 
     /// Whether the look-up starts above the receiver's class.

@@ -10,7 +10,7 @@ use crate::class::imp::Needs;
 use crate::class::roots::Proxy;
 use crate::class::spellings::Spellings;
 use crate::limits::MAX_HOPS;
-use crate::object::header::DETACHED_ADVICE;
+use crate::object::header::{DETACHED_ADVICE, WRONG_THREAD_ADVICE};
 use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
@@ -50,6 +50,8 @@ pub enum SendErrorKind {
     Detached,
     /// The receiver's `#[dealloc]` hooks have run.
     Deallocated,
+    /// The receiver, or an argument, is a local object of another thread.
+    WrongThread,
     /// Start-up or the class's `#[initialize]` failed.
     ClassUnusable,
     /// The types that were sent are not those that the method declares.
@@ -77,6 +79,11 @@ pub(crate) enum Cause {
     Nil,
     Detached,
     Deallocated,
+    WrongThread,
+    /// `index` is `None` for the result.
+    ObjectOfOtherThread {
+        index: Option<usize>,
+    },
     Class(ClassError),
     Mismatch {
         declared: &'static Signature,
@@ -189,6 +196,7 @@ impl SendError {
             Cause::Nil => SendErrorKind::Nil,
             Cause::Detached => SendErrorKind::Detached,
             Cause::Deallocated => SendErrorKind::Deallocated,
+            Cause::WrongThread | Cause::ObjectOfOtherThread { .. } => SendErrorKind::WrongThread,
             Cause::Class(_) => SendErrorKind::ClassUnusable,
             Cause::Mismatch { .. } => SendErrorKind::Mismatch,
             Cause::WrongObject { .. } | Cause::WrongReceiver(_) => SendErrorKind::WrongClass,
@@ -273,6 +281,8 @@ impl fmt::Display for SendError {
             Cause::Deallocated => f.write_str(
                 "the object has been deallocated; a `#[dealloc]` hook must not keep a handle to `self`",
             ),
+            Cause::WrongThread => write!(f, "the receiver {WRONG_THREAD_ADVICE}"),
+            Cause::ObjectOfOtherThread { index } => write!(f, "{} {WRONG_THREAD_ADVICE}", position(*index)),
             Cause::Class(error) => error.fmt(f),
             Cause::Failed(error) => error.fmt(f),
             Cause::Mismatch { declared, arguments, result } => {
@@ -281,7 +291,7 @@ impl fmt::Display for SendError {
                 write!(f, "`; {}", mismatch_advice(declared, arguments, *result))
             }
             Cause::WrongObject { index, declared, found } => {
-                let what = index.map_or("the result".into(), |index| format!("argument {index}"));
+                let what = position(*index);
                 let found = found.map_or("nil".into(), |class| Needs::KindOf(class).to_string());
                 write!(f, "{what} must be `{declared}`, but is {found}")
             }
@@ -309,6 +319,10 @@ impl fmt::Display for SendError {
             ),
         }
     }
+}
+
+fn position(index: Option<usize>) -> String {
+    index.map_or("the result".into(), |index| format!("argument {index}"))
 }
 
 /// How to make a message match the method, starting with its first difference.

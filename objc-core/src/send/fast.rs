@@ -68,12 +68,6 @@ impl<R> OnError<R> for Report {
 }
 
 impl Destination<'_> {
-    /// The cached code for `message`, if it is in its first-choice bucket.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn probe(self, message: &'static TypedSel) -> Option<Code> {
-        self.table().codes.first(message.address())
-    }
-
     /// Sends a message through the code cache.
     ///
     /// # Safety
@@ -164,7 +158,10 @@ unsafe fn missed<E: OnError<R>, A: Arguments, R>(
     table: &'static DispatchTable,
     message: &'static TypedSel,
 ) -> E::Output {
-    let Some(entry) = table.slow_entries.first(message.address()) else {
+    // SAFETY: the receiver and the table came from a destination.
+    let destination = unsafe { Destination::starting_at(receiver, table) };
+    let entry = table.slow_entries.first(message.address());
+    let Some(entry) = entry.filter(|_| destination.is_on_this_thread()) else {
         // SAFETY: the same destination and types.
         return unsafe { not_cached::<E, A, R>(receiver, arguments, table, message) };
     };
@@ -240,7 +237,7 @@ unsafe fn adapted_by_frame<E: OnError<R>, A: Arguments, R>(
 }
 
 /// # Safety
-/// As for [`missed`], and `entry` is the table's for the message.
+/// As for [`missed`]. `entry` is the table's for the message, and the receiver is on its thread.
 #[inline(always)]
 #[track_caller]
 unsafe fn intercepted<E: OnError<R>, A: Arguments, R>(
@@ -303,17 +300,15 @@ unsafe fn not_cached<E: OnError<R>, A: Arguments, R>(
     table: &'static DispatchTable,
     message: &'static TypedSel,
 ) -> E::Output {
+    // SAFETY: the receiver and the table came from a destination.
+    let destination = unsafe { Destination::starting_at(receiver, table) };
     // The code may be in a later bucket, or a typed send's declaration may have no slot.
-    if let Some(code) = table.codes.get(message.address()) {
+    if let Some(code) = destination.cached_code(message) {
         // SAFETY: cached code takes this table's objects and the message's signature.
         return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
     }
-    // SAFETY: the receiver and the table came from a destination. The frame has the message's types,
-    // and `deliver` leaves a result in it if it succeeds.
-    unsafe {
-        let destination = Destination::starting_at(receiver, table);
-        by_frame::<E, A, R>(arguments, |frame| deliver(destination, message, None, frame))
-    }
+    // SAFETY: the frame has the message's types, and `deliver` leaves a result in it if it succeeds.
+    unsafe { by_frame::<E, A, R>(arguments, |frame| deliver(destination, message, None, frame)) }
 }
 
 /// Moves `arguments` into a frame for `call`, and returns the result from there.

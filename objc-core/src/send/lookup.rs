@@ -22,13 +22,14 @@ impl Destination<'_> {
         message: &'static TypedSel,
         selector: Sel,
     ) -> Result<Found, SendError> {
-        match self.table().codes.get(message.address()) {
+        match self.cached_code(message) {
             Some(code) => Ok(Found::Callee(Callee::Code(code))),
             None => self.look_further(message, selector),
         }
     }
 
     fn look_further(self, message: &'static TypedSel, selector: Sel) -> Result<Found, SendError> {
+        self.check_thread(selector)?;
         let table = self.table();
         let found = match self.in_slow_entry(message) {
             Some(found) => found,
@@ -61,8 +62,7 @@ impl Destination<'_> {
             Some(method) if entry.is_refused_by(method) => Some(Found::OtherTypes(method)),
             // A method that is plain code would be in the entry by now, unless it has changed.
             Some(method)
-                if table.codes.get(method.address()).is_some()
-                    && entry.adapted_code().is_none() =>
+                if self.cached_code(method).is_some() && entry.adapted_code().is_none() =>
             {
                 None
             }
@@ -114,9 +114,19 @@ impl Destination<'_> {
         is_plain || self.receiver().responds_to(selector)
     }
 
+    #[inline(always)]
+    pub(super) fn check_thread(self, selector: Sel) -> Result<(), SendError> {
+        if self.is_on_this_thread() {
+            Ok(())
+        } else {
+            Err(SendError::new(self, selector, Cause::WrongThread))
+        }
+    }
+
     /// The class to look in, once it is ready for messages.
     #[inline]
     pub(super) fn ready(self, selector: Sel) -> Result<(Class, InitState), SendError> {
+        self.check_thread(selector)?;
         let cause = match self.table().live_class() {
             Some(class) => match class.initialize() {
                 Ok(state) => return Ok((class, state)),

@@ -125,6 +125,9 @@ const STRIDE: usize = size_of::<Bucket>();
 /// An array below this size grows rather than let two keys collide.
 const ROOMY: usize = 64;
 
+/// The lowest bit of a key is its *mark*, which has no say in where the key goes.
+pub(crate) const MARK: usize = 1;
+
 /// The reading side. Keys are non-zero.
 pub(crate) struct Table<V> {
     /// The byte offset of the last bucket.
@@ -157,10 +160,34 @@ impl<V: Word> Table<V> {
     /// The value of `key`, if the key has its first-choice bucket.
     #[inline(always)]
     pub(crate) fn first(&self, key: usize) -> Option<V> {
-        let offset = home(key, self.multiplier.load(Relaxed), self.mask.load(Acquire));
-        // SAFETY: in bounds by rule 4, and alive by rule 3.
-        let bucket = unsafe { &*self.buckets.load(Acquire).byte_add(offset) };
+        let bucket = self.first_choice(key & !MARK);
         if bucket.key.load(Acquire) == key { Self::read(bucket) } else { None }
+    }
+
+    /// As [`first`](Self::first) for a `key` with no mark. If the bucket has that key with the mark
+    /// instead, `takes_marked` is asked whether that will do.
+    #[inline(always)]
+    pub(crate) fn first_or_marked(
+        &self,
+        key: usize,
+        takes_marked: impl FnOnce() -> bool,
+    ) -> Option<V> {
+        let bucket = self.first_choice(key);
+        let found = bucket.key.load(Acquire);
+        if found != key {
+            std::hint::cold_path();
+            if found != key + MARK || !takes_marked() {
+                return None;
+            }
+        }
+        Self::read(bucket)
+    }
+
+    #[inline(always)]
+    fn first_choice(&self, key: usize) -> &Bucket {
+        let offset = home(key, self.multiplier.load(Relaxed), self.mask.load(Acquire));
+        // SAFETY: the mask is that of these buckets or of fewer (rule 4), and they are never freed.
+        unsafe { &*self.buckets.load(Acquire).byte_add(offset) }
     }
 
     /// The value of `key`, wherever it is.
@@ -168,7 +195,7 @@ impl<V: Word> Table<V> {
     pub(crate) fn get(&self, key: usize) -> Option<V> {
         let mask = self.mask.load(Acquire);
         let buckets = self.buckets.load(Acquire);
-        let start = home(key, self.multiplier.load(Relaxed), mask);
+        let start = home(key & !MARK, self.multiplier.load(Relaxed), mask);
         let mut offset = start;
         loop {
             // SAFETY: in bounds by rule 4, and alive by rule 3.
@@ -229,7 +256,7 @@ impl<V: Word> Writer<V> {
     #[inline]
     fn probe(&self, key: usize) -> Option<(&'static Bucket, bool)> {
         let last = self.buckets.len().checked_sub(1)?;
-        let start = home(key, self.multiplier, last * STRIDE) / STRIDE;
+        let start = home(key & !MARK, self.multiplier, last * STRIDE) / STRIDE;
         (0..=last)
             .map(|step| (&self.buckets[(start + step) & last], step == 0))
             .find(|(bucket, _)| [key, 0].contains(&bucket.key.load(Relaxed)))
@@ -260,7 +287,7 @@ impl<V: Word> Writer<V> {
             .filter(|&(key, _)| key != 0)
             .chain([new])
             .collect();
-        self.multiplier = best_multiplier(entries.iter().map(|&(key, _)| key), size);
+        self.multiplier = best_multiplier(entries.iter().map(|&(key, _)| key & !MARK), size);
         self.buckets = Vec::leak((0..size).map(|_| Bucket::default()).collect());
         for (key, raw) in entries {
             self.place(key, raw);

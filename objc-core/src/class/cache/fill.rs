@@ -162,7 +162,7 @@ impl Locked {
         }
         match runs {
             &Runs::Code(code) => {
-                writer.codes.set(message.address(), Some(code));
+                writer.codes.set(table.code_key(message), Some(code));
                 if let Some(declaration) = declaration {
                     table.set_slot(declaration, Some(code));
                 }

@@ -92,8 +92,8 @@ impl CacheWriter {
     fn replace_code(&mut self, selector: Sel, code: Code) {
         let Some(cached) = self.selectors.get(&selector) else { return };
         for &(message, declaration) in &cached.messages {
-            if self.table.codes.get(message.address()).is_some() {
-                self.codes.set(message.address(), Some(code));
+            if self.table.codes.get(self.table.code_key(message)).is_some() {
+                self.codes.set(self.table.code_key(message), Some(code));
                 if let Some(declaration) = declaration {
                     self.table.set_slot(declaration, Some(code));
                 }
@@ -118,7 +118,7 @@ impl CacheWriter {
             if let Some(declaration) = declaration {
                 self.table.set_slot(declaration, None);
             }
-            self.codes.set(message.address(), None);
+            self.codes.set(self.table.code_key(message), None);
             if let Some(entry) = self.table.slow_entries.get(message.address()) {
                 entry.clear(retired);
             }

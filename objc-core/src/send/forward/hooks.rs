@@ -74,7 +74,7 @@ impl Destination<'_> {
     /// Whether the handler is known to be a root's own, which only [rejects](Self::reject).
     #[inline]
     pub(super) fn has_no_handler(self) -> bool {
-        self.table().codes.get(FORWARD_INVOCATION.address()).is_some_and(handles_nothing)
+        self.cached_code(&FORWARD_INVOCATION).is_some_and(handles_nothing)
     }
 
     /// Tells the receiver that nothing has taken the message, and returns the error for its sender.
@@ -105,7 +105,7 @@ impl Destination<'_> {
     unsafe fn ask<A: Arguments, R>(self, key: &'static TypedSel, arguments: A) -> Option<R> {
         // SAFETY: `A` and `R` are the hook's types, and cached code takes those.
         unsafe {
-            match self.table().codes.get(key.address()) {
+            match self.cached_code(key) {
                 Some(code) => Some(arguments.call(code, whole(self.receiver()).cast())),
                 None => self.ask_uncached(key, arguments),
             }

@@ -69,6 +69,7 @@ unsafe fn route_missed(first: Destination<'_>, message: &mut impl Routed) -> Res
     let mut hops = 0;
     loop {
         let here = forwarding_target.as_deref().map_or(first, Destination::of);
+        here.check_thread(selector)?;
         // SAFETY: with no hop, the receiver is still the sender's.
         if here.table().ask_resolver(selector) && unsafe { message.call_method(here, hops > 0) }? {
             return Ok(());
