@@ -123,7 +123,7 @@ pub use crate::object::header::Object;
 pub use crate::object::id::Id;
 pub use crate::object::ivar::{Ivar, IvarGuard};
 pub use crate::object::thread_bound::{ThreadBound, drop_handed_over};
-pub use crate::object::threading::SharedType;
+pub use crate::object::threading::{Local, Shared, SharedType, Threading};
 pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclass};
 pub use crate::object::weak::Weak;
 pub use crate::send::error::{SendError, SendErrorKind};

@@ -109,7 +109,8 @@ macro_rules! sel {
 ///
 /// Every parameter needs its type, and so does a result other than `()`. An elided lifetime in the
 /// result is the receiver's; name others with `for<'a>`. The closure captures by move, and its
-/// captures must be `Send + Sync + 'static`. Inside it, [`original!`](crate::original) and
+/// captures must be `'static`. They must be `Send + Sync` too, except in an interception of a local
+/// object or for one thread. Inside it, [`original!`](crate::original) and
 /// [`current_selector!`](crate::current_selector) are available.
 ///
 /// ```

@@ -225,7 +225,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         );
         let #slot = (::core::option::Option::unwrap(#slot), #abilities);
         unsafe {
-            #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, #whole, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1)
+            #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, #whole, _, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1, 0)
         }
     }))
 }

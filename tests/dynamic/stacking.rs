@@ -82,7 +82,7 @@ fn objects_with_more_sets_of_selectors_than_a_class_has_tables_each_run_their_ow
 fn a_thread_takes_its_mocks_with_it() {
     family!();
     let (class, drops) = (Class::of::<Base>(), DropCounter::new());
-    let mock = |drops: &DropCounter| {
+    let mock = |drops: &DropCounter| -> Imp {
         let token = drops.token();
         imp!(|_: &Base| -> String { format!("{token:?}") })
     };

@@ -5,7 +5,9 @@ mod support;
 
 mod casts;
 mod counts;
+mod intercepting;
 mod other_threads;
 mod properties;
+mod sends;
 mod thread_bound;
 mod views;

@@ -9,7 +9,9 @@ use super::intercept::Interception;
 use crate::class::chain::{Applies, Body};
 use crate::class::imp::{Imp, Needs};
 use crate::class::refusal::MethodError;
+use crate::class::roots::LocalObject;
 use crate::object::header::Object;
+use crate::object::thread_bound::ThreadBound;
 use crate::send::chain::Call;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
@@ -169,5 +171,23 @@ impl Object {
     ) -> Result<Interception, MethodError> {
         self.isa().live_class().ok_or(MethodError::Detached)?;
         self.add_interception(selector, &framed(body), |_| Ok(Applies::Always))
+    }
+}
+
+impl LocalObject {
+    /// As [`Object::monitor`], with a closure that need not be `Send` or `Sync`.
+    ///
+    /// # Errors
+    /// As [`Object::monitor`].
+    #[track_caller]
+    pub fn monitor(
+        &self,
+        selector: Sel,
+        body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + 'static,
+    ) -> Result<Interception, MethodError> {
+        let body = ThreadBound::new(body);
+        Object::monitor(self, selector, move |message| {
+            body.get().expect("a local object's methods run on its thread")(message)
+        })
     }
 }

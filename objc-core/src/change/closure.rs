@@ -14,6 +14,8 @@ use crate::class::chain::Body;
 use crate::class::descriptor::ClassDescriptor;
 use crate::class::imp::{Imp, Needs};
 use crate::object::heap::whole;
+use crate::object::thread_bound::ThreadBound;
+use crate::object::threading::{Local, Shared, Threading};
 use crate::object::traits::ObjcClass;
 use crate::send::chain::Call;
 use crate::send::fast::Panic;
@@ -103,13 +105,67 @@ pub enum Uses {
 #[inline(always)]
 pub fn expect<S: ?Sized + 'static>(_: &mut S) {}
 
+/// A closure that may be the body of an `Imp<K>`.
+#[diagnostic::on_unimplemented(
+    message = "this body may run on any thread, so what it captures must be `Send + Sync`",
+    label = "captures something that is not",
+    note = "an interception of a local object, or one made with `intercept_on_this_thread`, may capture anything",
+    note = "otherwise, for `Rc` use `Arc`, and for `Cell` or `RefCell` use `Ivar` or `Mutex`"
+)]
+pub trait ClosureOf<K>: Sized + 'static {
+    /// The closure, in the form in which a chain holds it.
+    type Held: Send + Sync + 'static;
+
+    /// Wraps it.
+    fn hold(self) -> Self::Held;
+
+    /// Unwraps it.
+    fn get(held: &Self::Held) -> &Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Send + Sync + 'static> ClosureOf<Shared> for F {
+    type Held = F;
+
+    #[inline(always)]
+    fn hold(self) -> F {
+        self
+    }
+
+    #[inline(always)]
+    fn get(held: &F) -> &F {
+        held
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: 'static> ClosureOf<Local> for F {
+    type Held = ThreadBound<F>;
+
+    fn hold(self) -> ThreadBound<F> {
+        ThreadBound::new(self)
+    }
+
+    #[inline(always)]
+    fn get(held: &ThreadBound<F>) -> &F {
+        held.get().expect("a local body is installed only where its thread alone runs it")
+    }
+}
+
+/// Lets the place where an `imp!` is used choose its threading. The macro passes an integer literal:
+/// a place that takes only `Imp<Shared>` makes that a `u8`, and one that takes either leaves it an `i32`.
+pub trait Chooses<K> {}
+
+impl Chooses<Shared> for u8 {}
+impl Chooses<Local> for i32 {}
+
 /// The entry of a closure `F` with the receiver `T`: as a method's body if it `IS_PLAIN`, and
 /// otherwise as a [`Body::Closure`].
-struct Enter<F, T, S, const IS_PLAIN: bool>(PhantomData<(F, T, S)>);
+struct Enter<F, K, T, S, const IS_PLAIN: bool>(PhantomData<(F, K, T, S)>);
 
-impl<F, T, S, A, R, const IS_PLAIN: bool> Native<A, R> for Enter<F, T, S, IS_PLAIN>
+impl<F, K, T, S, A, R, const IS_PLAIN: bool> Native<A, R> for Enter<F, K, T, S, IS_PLAIN>
 where
-    F: Callable<T, Context<'static, 'static, S>, A, R> + 'static,
+    F: Callable<T, Context<'static, 'static, S>, A, R> + ClosureOf<K>,
     T: Recipient,
 {
     #[inline(always)]
@@ -121,8 +177,8 @@ where
             if IS_PLAIN {
                 (NonNull::<F>::dangling().as_ref(), mem::transmute_copy(&first), None)
             } else {
-                let (call, closure) = Call::entered::<F>(first);
-                (closure, mem::transmute_copy(&whole(call.receiver())), Some(call))
+                let (call, held) = Call::entered::<F::Held>(first);
+                (F::get(held), mem::transmute_copy(&whole(call.receiver())), Some(call))
             }
         };
         closure.call(receiver, Context { call, types: PhantomData }, arguments)
@@ -136,14 +192,16 @@ where
 /// lifetimes of its receiver and its [`Context`].
 #[inline]
 #[track_caller]
-pub unsafe fn imp<T, A, R, S, F>(
+pub unsafe fn imp<T, A, R, S, F, K>(
     closure: F,
     signature: &'static Signature,
     uses: Uses,
     abilities: &'static [Abilities],
-) -> Imp
+    _: impl Chooses<K>,
+) -> Imp<K>
 where
-    F: Callable<T, Context<'static, 'static, S>, A, R> + Send + Sync + 'static,
+    F: Callable<T, Context<'static, 'static, S>, A, R> + ClosureOf<K>,
+    K: Threading,
     T: Recipient,
     A: Arguments + 'static,
     R: 'static,
@@ -155,12 +213,12 @@ where
         None => Needs::ClassObject,
     };
     abilities.iter().for_each(Abilities::register);
-    let body = if const { size_of::<F>() == 0 && !mem::needs_drop::<F>() } && uses == Uses::Nothing
-    {
+    let has_no_state = const { size_of::<F>() == 0 && !mem::needs_drop::<F>() };
+    let body = if has_no_state && uses == Uses::Nothing {
         mem::forget(closure);
-        Body::Native(F::code::<Enter<F, T, S, true>>())
+        Body::Native(F::code::<Enter<F, K, T, S, true>>())
     } else {
-        Body::Closure(F::code::<Enter<F, T, S, false>>(), Arc::new(Box::new(closure)))
+        Body::Closure(F::code::<Enter<F, K, T, S, false>>(), Arc::new(Box::new(closure.hold())))
     };
-    Imp { uses_original: uses == Uses::Original, ..Imp::new(signature, needs, body) }
+    Imp { uses_original: uses == Uses::Original, ..Imp::new(signature, needs, body) }.retyped()
 }

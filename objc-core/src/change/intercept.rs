@@ -13,9 +13,11 @@ use crate::class::chain::{Applies, Body, ChainNode, InterceptionId};
 use crate::class::imp::Imp;
 use crate::class::own_chains::OwnChain;
 use crate::class::refusal::MethodError;
+use crate::class::roots::LocalObject;
 use crate::class::runtime::{self, Locked};
 use crate::limits::MAX_INTERCEPTIONS;
 use crate::object::header::Object;
+use crate::object::threading::Threading;
 use crate::object::traits::ObjectType;
 use crate::object::weak::Weak;
 use crate::types::selector::Sel;
@@ -85,7 +87,8 @@ impl Class {
     }
 
     /// As [`intercept`](Self::intercept), for sends from the current thread only, so that tests
-    /// that run in parallel can each mock the same class. It ends with the thread at the latest.
+    /// that run in parallel can each mock the same class. It ends with the thread at the latest, and
+    /// its closure need not be `Send` or `Sync`.
     ///
     /// # Errors
     /// As [`intercept`](Self::intercept).
@@ -93,8 +96,9 @@ impl Class {
     pub fn intercept_on_this_thread(
         self,
         selector: Sel,
-        imp: Imp,
+        imp: Imp<impl Threading>,
     ) -> Result<Interception, MethodError> {
+        let imp = imp.retyped();
         let guard =
             self.add_interception(selector, &imp, Applies::OnThread(thread::current().id()))?;
         // Once the thread is ending, only the guard is left to remove it.
@@ -178,7 +182,8 @@ impl Object {
     /// objects, and this one's other methods, are as fast as before.
     ///
     /// # Errors
-    /// As [`Class::intercept`], or if the value is not inside an [`Id`](crate::Id).
+    /// As [`Class::intercept`], or if the value is not inside an [`Id`](crate::Id), or is a local
+    /// object of another thread.
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.isa().live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
@@ -216,6 +221,21 @@ impl Object {
         });
         runtime.choose_table(self, class, Some(selector));
         Ok(Interception { owner: Owner::Object(object, Arc::downgrade(chain)), selector, id })
+    }
+}
+
+impl LocalObject {
+    /// As [`Object::intercept`], with a closure that need not be `Send` or `Sync`.
+    ///
+    /// # Errors
+    /// As [`Object::intercept`].
+    #[track_caller]
+    pub fn intercept(
+        &self,
+        selector: Sel,
+        imp: Imp<impl Threading>,
+    ) -> Result<Interception, MethodError> {
+        Object::intercept(self, selector, imp.retyped())
     }
 }
 

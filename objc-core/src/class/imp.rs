@@ -1,11 +1,13 @@
 //! [`Imp`]: a method's body, apart from any class.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use super::Class;
 use super::chain::{Body, ChainNode};
 use super::descriptor::{Category, Declaration};
 use crate::object::header::Object;
+use crate::object::threading::{Shared, Threading};
 use crate::object::traits::ObjcClass;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
@@ -16,9 +18,12 @@ use crate::types::signature::Signature;
 /// A body knows its signature and the class that it needs as its receiver. Both are checked when it
 /// is installed or [called](Self::call). Clones share a closure's captures, which are dropped when
 /// the last clone, installation and running call are gone.
+///
+/// An `Imp<Local>` may capture what is not `Send` or `Sync`, and stays on its thread. `imp!` makes one
+/// where it is passed to [`LocalObject::intercept`](crate::LocalObject::intercept) or
+/// [`Class::intercept_on_this_thread`].
 #[doc(alias = "IMP")]
-#[derive(Clone)]
-pub struct Imp {
+pub struct Imp<K: Threading = Shared> {
     pub(crate) signature: &'static Signature,
     pub(crate) needs: Needs,
     /// Takes `signature`, given a receiver that meets `needs`.
@@ -26,6 +31,24 @@ pub struct Imp {
     /// A closure with no `original!` keeps nothing alive that it has replaced.
     pub(crate) uses_original: bool,
     pub(crate) origin: Origin,
+    pub(crate) threading: PhantomData<K>,
+}
+
+impl<K: Threading> Imp<K> {
+    /// The same body with another threading. One that was local must then be installed only where
+    /// this thread alone runs it.
+    #[inline]
+    pub(crate) fn retyped<N: Threading>(self) -> Imp<N> {
+        let Self { signature, needs, node, uses_original, origin, .. } = self;
+        Imp { signature, needs, node, uses_original, origin, threading: PhantomData }
+    }
+}
+
+impl<K: Threading> Clone for Imp<K> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { node: self.node.clone(), ..*self }
+    }
 }
 
 /// What a body needs its receiver to be.
@@ -85,6 +108,7 @@ impl Imp {
             node: ChainNode::new(body),
             uses_original: false,
             origin: Origin::Runtime,
+            threading: PhantomData,
         }
     }
 
@@ -131,7 +155,7 @@ impl Imp {
     }
 }
 
-impl fmt::Debug for Imp {
+impl<K: Threading> fmt::Debug for Imp<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Imp({}, for {})", self.signature, self.needs)
     }

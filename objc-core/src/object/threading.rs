@@ -1,4 +1,6 @@
-//! What the type system knows about threads: whether a class is shared or local.
+//! What the type system knows about threads: whether a class, or a body, is shared or local.
+
+use std::marker::PhantomData;
 
 use super::traits::ObjectType;
 
@@ -12,7 +14,7 @@ pub trait Threading: 'static {
 pub enum Shared {}
 
 /// It stays on one thread, and its handles use plain counts.
-pub enum Local {}
+pub struct Local(PhantomData<*const ()>);
 
 impl Threading for Shared {
     const IS_LOCAL: bool = false;

@@ -31,6 +31,7 @@ impl Protocol {
     pub fn admits(self, object: &Object) -> bool {
         object.isa().class().is_some_and(|class| {
             !class.is_metaclass()
+                && object.is_on_this_thread()
                 && (class.instances_conform_to(self)
                     || try_msg_send![object, conforms_to: self].unwrap_or(false))
         })
