@@ -169,7 +169,7 @@ impl Object {
         selector: Sel,
         body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
     ) -> Result<Interception, MethodError> {
-        self.isa().live_class().ok_or(MethodError::Detached)?;
+        self.table().live_class().ok_or(MethodError::Detached)?;
         self.add_interception(selector, &framed(body), |_| Ok(Applies::Always))
     }
 }

@@ -164,7 +164,7 @@ impl ClassBuilder {
             path: name,
             superclass: Some(superclass),
             compiled: superclass.0.compiled,
-            blueprint: superclass.isa().blueprint.expect("the superclass is no metaclass"),
+            blueprint: superclass.table().blueprint.expect("the superclass is no metaclass"),
             instance_slots: 0,
             class_slots: 0,
         });
@@ -207,7 +207,7 @@ impl<T: Default + Send + Sync> IvarKey<T> {
     #[inline]
     pub fn of(self, object: &Object) -> Option<&Ivar<T>> {
         let (key, class) = self.0;
-        object.isa().is_kind_of(*class.get()?).then(|| object.attach(key, Ivar::default))
+        object.table().is_kind_of(*class.get()?).then(|| object.attach(key, Ivar::default))
     }
 }
 

@@ -71,7 +71,7 @@ impl Class {
 
 pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
     for (class, selector) in methods {
-        class.isa().resolve(selector);
+        class.table().resolve(selector);
     }
     let mut runtime = runtime::lock();
     let [first, second] = methods.map(|(class, selector)| {

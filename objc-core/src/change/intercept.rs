@@ -121,7 +121,7 @@ impl Class {
         imp: &Imp,
         applies: Applies,
     ) -> Result<Interception, MethodError> {
-        self.isa().resolve(selector);
+        self.table().resolve(selector);
         let mut runtime = runtime::lock();
         let signature = runtime.check_interception(self, selector, imp)?;
         let count = runtime[self].methods.get(&selector).map_or(0, |it| it.interceptions.len());
@@ -186,7 +186,7 @@ impl Object {
     /// object of another thread.
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
-        self.isa().live_class().ok_or(MethodError::Detached)?.isa().resolve(selector);
+        self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
         self.add_interception(selector, &imp.node.body, |runtime| {
             runtime.check_interception(self.class(), selector, &imp).map(Applies::ToSignature)
         })

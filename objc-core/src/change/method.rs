@@ -58,7 +58,7 @@ impl Class {
     /// The instances' method for `selector`, own or inherited, asking the resolver if need be.
     #[doc(alias = "class_getInstanceMethod")]
     pub fn method(self, selector: Sel) -> Option<Method> {
-        self.isa().resolve(selector)?;
+        self.table().resolve(selector)?;
         runtime::lock().method(self, selector)
     }
 

@@ -14,7 +14,7 @@ impl Object {
     /// one was made with [`ClassBuilder`](crate::ClassBuilder).
     #[doc(alias = "object_setClass")]
     pub fn set_class(&self, class: Class) -> Result<Class, ClassError> {
-        let old = self.isa().live_class().ok_or(ClassError::Detached)?;
+        let old = self.table().live_class().ok_or(ClassError::Detached)?;
         if !self.is_on_this_thread() {
             return Err(ClassError::WrongThread);
         }

@@ -68,8 +68,8 @@ pub struct ClassDescriptor {
     pub(crate) drop: Option<DropFn>,
     pub(crate) handles: &'static [HandleType; 4],
     class: OnceLock<Class>,
-    /// The class's isa, or `DETACHED`: one load for a send to `super`.
-    pub(crate) isa: AtomicRef<DispatchTable>,
+    /// The class's table, or `DETACHED`: one load for a send to `super`.
+    pub(crate) table: AtomicRef<DispatchTable>,
 }
 
 impl ClassDescriptor {
@@ -83,13 +83,13 @@ impl ClassDescriptor {
             drop: if parts.has_drop { drop_fn::<T>() } else { None },
             handles: const { &HandleType::of_class::<T>() },
             class: OnceLock::new(),
-            isa: AtomicRef::new(DETACHED),
+            table: AtomicRef::new(DETACHED),
             parts,
         }
     }
 
     pub(crate) fn bind(&self, class: Class) {
-        self.isa.set(class.isa());
+        self.table.set(class.table());
         self.class.get_or_init(|| class);
     }
 

@@ -56,8 +56,8 @@ pub struct Class(pub(crate) Identity<ClassData>);
 #[repr(C)]
 pub(crate) struct ClassData {
     object: Object,
-    /// The isa of this class's instances.
-    isa: &'static DispatchTable,
+    /// The table of this class's instances.
+    table: &'static DispatchTable,
     /// The position in the runtime's list of classes.
     index: u32,
     /// The number of ancestors.
@@ -117,12 +117,12 @@ impl Class {
     #[doc(alias = "isSubclassOfClass")]
     #[inline]
     pub fn is_subclass_of(self, other: Self) -> bool {
-        self.isa().is_kind_of(other)
+        self.table().is_kind_of(other)
     }
 
     #[inline(always)]
-    pub(crate) fn isa(self) -> &'static DispatchTable {
-        self.0.isa
+    pub(crate) fn table(self) -> &'static DispatchTable {
+        self.0.table
     }
 
     /// The class with no superclass that this one descends from.

@@ -141,20 +141,20 @@ impl Runtime {
             [above.map_or(&[][..], |table| table.lineage), &[index]].concat().leak()
         };
 
-        let above = new.superclass.map(Class::isa);
+        let above = new.superclass.map(Class::table);
         let slots_above =
-            new.superclass.or(self.first_root()).map_or(1, |it| it.isa().slot_count());
+            new.superclass.or(self.first_root()).map_or(1, |it| it.table().slot_count());
         let slots = slot_numbers::behind(slots_above, new.instance_slots);
         let table =
             DispatchTable::for_new_class(lineage(above, index), Some(new.blueprint), slots.end);
 
         // A root's metaclass inherits from the root.
         let meta_superclass = new.superclass.map(Class::metaclass);
-        let meta_above = meta_superclass.map_or(table, Class::isa);
+        let meta_above = meta_superclass.map_or(table, Class::table);
         let meta_slots = slot_numbers::behind(meta_above.slot_count(), new.class_slots);
         let meta_lineage = lineage(Some(meta_above), index + 1);
         let meta_table = DispatchTable::for_new_class(meta_lineage, None, meta_slots.end);
-        let root_meta_table = meta_superclass.map_or(meta_table, |meta| meta.metaclass().isa());
+        let root_meta_table = meta_superclass.map_or(meta_table, |meta| meta.metaclass().table());
 
         let class = self.push(new, table, meta_table, new.superclass, None);
         let meta = self.push(
@@ -180,7 +180,7 @@ impl Runtime {
     ) -> Class {
         let data = ClassData {
             object: Object::new(),
-            isa: table,
+            table,
             index: self.classes.len() as u32,
             depth: table.lineage.len() as u32 - 1,
             name: new.name,

@@ -47,7 +47,7 @@ impl Runtime {
         let &(owner, declaration) = self.declarations.get(&message.address())?;
         let is_of_a_root = owner.superclass().is_none();
         let has_slot =
-            if is_of_a_root { !class.isa().is_local } else { class.is_subclass_of(owner) };
+            if is_of_a_root { !class.table().is_local } else { class.is_subclass_of(owner) };
         has_slot.then_some(declaration)
     }
 }

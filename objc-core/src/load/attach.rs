@@ -192,7 +192,7 @@ impl Staged {
             superclass => superclass.flatten(),
         };
         let inherited = superclass.and_then(|class| {
-            self.blueprints.get(&class).copied().or(class.isa().blueprint.map(Blueprint::latest))
+            self.blueprints.get(&class).copied().or(class.table().blueprint.map(Blueprint::latest))
         });
         let blueprint = Box::leak(Box::new(blueprint(descriptor, blocks, inherited)));
         let class = if let Some(class) = earlier {
@@ -302,7 +302,7 @@ impl Staged {
             if !runtime[class].registered {
                 descriptor.handles.iter().for_each(|handle| handle.register());
                 runtime.register(class);
-            } else if let Some(first) = class.isa().blueprint {
+            } else if let Some(first) = class.table().blueprint {
                 first.supersede(self.blueprints[&class]);
             }
         }

@@ -15,7 +15,7 @@ impl Class {
     #[doc(alias("new", "class_createInstance"))]
     pub fn instantiate(self) -> Result<Id<Object>, ClassError> {
         self.prepare_instances(self.0.compiled)?;
-        match self.isa().blueprint.and_then(|blueprint| blueprint.latest().constructor) {
+        match self.table().blueprint.and_then(|blueprint| blueprint.latest().constructor) {
             Some(construct) => Ok(construct(self)),
             None => Err(ClassError::NotDefault(self)),
         }

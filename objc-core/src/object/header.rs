@@ -20,36 +20,36 @@ use crate::sync::static_ref::AtomicRef;
 #[doc(alias("NSObject", "id"))]
 #[repr(C)]
 pub struct Object {
-    isa: AtomicRef<DispatchTable>,
+    table: AtomicRef<DispatchTable>,
 }
 
 impl Object {
     /// The `base` of a value that is not an object yet.
     #[inline]
     pub const fn new() -> Self {
-        Self { isa: AtomicRef::new(DETACHED) }
+        Self { table: AtomicRef::new(DETACHED) }
     }
 
     #[inline(always)]
-    pub(crate) fn isa(&self) -> &'static DispatchTable {
-        self.isa.get()
+    pub(crate) fn table(&self) -> &'static DispatchTable {
+        self.table.get()
     }
 
     /// The field that only [`heap`](super::heap) may write, as its rules say.
     #[inline(always)]
-    pub(super) fn isa_field(&self) -> &AtomicRef<DispatchTable> {
-        &self.isa
+    pub(super) fn table_field(&self) -> &AtomicRef<DispatchTable> {
+        &self.table
     }
 
     #[inline(always)]
     pub(crate) fn is_allocated(&self) -> bool {
-        !ptr::eq(self.isa(), DETACHED)
+        !ptr::eq(self.table(), DETACHED)
     }
 
     /// Whether this is an instance of [`LocalObject`](crate::LocalObject) or of a class below it.
     #[inline(always)]
     pub(crate) fn is_local(&self) -> bool {
-        self.isa().blueprint.is_some_and(Blueprint::is_local)
+        self.table().blueprint.is_some_and(Blueprint::is_local)
     }
 
     /// Whether this thread may send messages to the object and downcast it: always, unless it is a
@@ -67,7 +67,7 @@ impl Object {
     #[inline]
     #[track_caller]
     pub fn class(&self) -> Class {
-        match self.isa().class() {
+        match self.table().class() {
             Some(class) => class,
             None => detached(),
         }

@@ -4,10 +4,10 @@
 //! The header is outside the value because `Drop::drop` gets a `&mut` to all of the value while weak
 //! handles still read the counts. A local object has a [`LocalHeader`] before the usual one.
 //!
-//! 1. An `Object` is *allocated*, meaning that its isa is not `DETACHED`, exactly while it is at the
+//! 1. An `Object` is *allocated*, meaning that its table is not `DETACHED`, exactly while it is at the
 //!    start of a value in such an allocation and nobody can have a `&mut` to it. [`allocate`] sets
-//!    the isa, and [`take_down`] resets it before any field is dropped.
-//! 2. An allocated object's isa always has the [`Blueprint`] of the value's Rust type. An isa with
+//!    the table, and [`take_down`] resets it before any field is dropped.
+//! 2. An allocated object's table always has the [`Blueprint`] of the value's Rust type. A dispatch table with
 //!    no blueprint belongs to a metaclass, and its objects are immortal [`ClassData`].
 //! 3. A reference to an allocated object is borrowed from a strong handle, so it may be retained.
 //! 4. An `&Object` covers one word. The allocation's provenance is exposed, and [`whole`] picks it
@@ -162,12 +162,12 @@ impl Shape {
 /// is local, so is the handle, and this thread becomes the owner.
 ///
 /// # Safety
-/// `T` starts with an `Object`, and `isa` has a blueprint for `T` with the threading `K`, or is a
+/// `T` starts with an `Object`, and `table` has a blueprint for `T` with the threading `K`, or is a
 /// metaclass's for a `ClassData`.
 #[inline(always)]
 pub(super) unsafe fn allocate<T, K: Threading>(
     value: T,
-    isa: &'static DispatchTable,
+    table: &'static DispatchTable,
 ) -> NonNull<Object> {
     let Shape { layout, offset, .. } = const { Shape::new::<T>(K::IS_LOCAL) };
     let owner = if K::IS_LOCAL { Some(ThreadToken::current()) } else { None };
@@ -185,27 +185,27 @@ pub(super) unsafe fn allocate<T, K: Threading>(
             local_header(object.as_ptr()).cast_mut().write(local);
         }
         object.cast::<T>().write(value);
-        object.as_ref().isa_field().set(isa);
+        object.as_ref().table_field().set(table);
         object
     }
 }
 
 /// Makes a class object, whose one strong handle is never released.
-pub(crate) fn allocate_class(data: ClassData, isa: &'static DispatchTable) -> Class {
-    assert!(isa.blueprint.is_none(), "a class is an instance of a metaclass");
-    // SAFETY: `ClassData` is `repr(C)` and starts with an `Object`, and `isa` is a metaclass's.
-    Class(Identity::new(unsafe { allocate::<_, Shared>(data, isa).cast().as_ref() }))
+pub(crate) fn allocate_class(data: ClassData, table: &'static DispatchTable) -> Class {
+    assert!(table.blueprint.is_none(), "a class is an instance of a metaclass");
+    // SAFETY: `ClassData` is `repr(C)` and starts with an `Object`, and `table` is a metaclass's.
+    Class(Identity::new(unsafe { allocate::<_, Shared>(data, table).cast().as_ref() }))
 }
 
-/// Points `object` at another isa for the same Rust type.
-pub(crate) fn set_isa(object: &Object, isa: &'static DispatchTable) {
-    let blueprint = |isa: &DispatchTable| isa.blueprint.map(ptr::from_ref);
-    let is_allocated = object.is_allocated() && !ptr::eq(isa, DETACHED);
+/// Points `object` at another table for the same Rust type.
+pub(crate) fn set_table(object: &Object, table: &'static DispatchTable) {
+    let blueprint = |table: &DispatchTable| table.blueprint.map(ptr::from_ref);
+    let is_allocated = object.is_allocated() && !ptr::eq(table, DETACHED);
     assert!(
-        is_allocated && blueprint(object.isa()) == blueprint(isa),
+        is_allocated && blueprint(object.table()) == blueprint(table),
         "an object keeps its layout"
     );
-    object.isa_field().set(isa);
+    object.table_field().set(table);
 }
 
 /// A pointer to `object` that reaches all of its allocation, if it has one.
@@ -288,7 +288,7 @@ impl Object {
     /// [`is_on_this_thread`](Self::is_on_this_thread), in one load and one comparison.
     ///
     /// # Safety
-    /// This is an allocated local object, as it is if its isa has a local blueprint.
+    /// This is an allocated local object, as it is if its table has a local blueprint.
     #[inline(always)]
     pub(crate) unsafe fn is_local_to_this_thread(&self) -> bool {
         // SAFETY: the object is local, and the reference keeps it alive.
@@ -322,7 +322,7 @@ pub(super) fn downcast<T: ObjectType + ?Sized>(object: &Object) -> Option<&T> {
 }
 
 pub(super) fn as_class(object: &Object) -> Option<Class> {
-    let is_class = object.is_allocated() && object.isa().blueprint.is_none();
+    let is_class = object.is_allocated() && object.table().blueprint.is_none();
     // SAFETY: an allocated object with no blueprint is a `ClassData`, which is never freed.
     is_class.then(|| Class(Identity::new(unsafe { &*whole(object).cast() })))
 }
@@ -419,7 +419,7 @@ unsafe fn deallocate_local(object: NonNull<Object>) {
 #[inline(always)]
 unsafe fn blueprint(object: NonNull<Object>) -> &'static Blueprint {
     // SAFETY: an allocated object starts with an `Object`.
-    unsafe { object.as_ref() }.isa().blueprint.expect("a class object is immortal").latest()
+    unsafe { object.as_ref() }.table().blueprint.expect("a class object is immortal").latest()
 }
 
 /// Takes `object` down. A chain of objects that own each other takes bounded stack.
@@ -482,14 +482,14 @@ unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
         }
         if counts.strong() > 1 {
             // A hook kept a handle. The fields live as long as it does, but answer no messages.
-            base.isa_field().set(base.isa().deallocated());
+            base.table_field().set(base.table().deallocated());
         }
         if !counts.release() {
             return;
         }
     }
 
-    base.isa_field().set(DETACHED);
+    base.table_field().set(DETACHED);
     for &(offset, drop) in &blueprint.teardown {
         // SAFETY: the blueprint lists each part of this type once, and no handle is left.
         unwinding.run(|| unsafe { drop(object.as_ptr().cast::<u8>().add(offset)) });

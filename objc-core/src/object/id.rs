@@ -71,12 +71,12 @@ impl<T: ObjcClass> Id<T> {
     /// `class` is `T` or was built at run time on top of it.
     #[inline(always)]
     pub(crate) fn with_class(value: T, class: Class) -> Self {
-        let (isa, blueprint) = match (class.isa(), class.isa().blueprint) {
-            (isa, Some(blueprint)) if class.0.compiled.is(T::DESCRIPTOR) => (isa, blueprint),
+        let (table, blueprint) = match (class.table(), class.table().blueprint) {
+            (table, Some(blueprint)) if class.0.compiled.is(T::DESCRIPTOR) => (table, blueprint),
             _ => unreachable!("the class is laid out as its nearest compiled ancestor"),
         };
         // SAFETY: `T` starts with an `Object`, and the class's blueprint is that of `T`.
-        let id = unsafe { Self::from_raw(heap::allocate::<T, T::Threading>(value, isa)) };
+        let id = unsafe { Self::from_raw(heap::allocate::<T, T::Threading>(value, table)) };
         for hook in &blueprint.latest().init {
             // SAFETY: the hook is for `T` or a superclass.
             unsafe { hook.run(id.object.as_ptr()) };

@@ -139,7 +139,8 @@ unsafe impl<T: ObjcClass> ObjectType for T {
         if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Object>() {
             return true;
         }
-        let is_kind = T::DESCRIPTOR.attached().is_some_and(|class| object.isa().is_kind_of(class));
+        let is_kind =
+            T::DESCRIPTOR.attached().is_some_and(|class| object.table().is_kind_of(class));
         // SAFETY: an instance of a local class is an allocated local object.
         is_kind && (!T::Threading::IS_LOCAL || unsafe { object.is_local_to_this_thread() })
     }

@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::Class;
-use crate::send::entry::Entry;
+use crate::send::site::typed::Entry;
 
 /// Refuses an untyped send whose first keyword is the name of a typed method.
 #[diagnostic::on_unimplemented(

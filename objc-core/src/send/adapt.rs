@@ -74,7 +74,7 @@ impl Adapter {
         self.casts.iter().all(|(index, cast)| {
             // SAFETY: the plan found a handle at this index.
             let object = places.get(*index).and_then(|&place| unsafe { Cast::object(place) });
-            object.zip(cast.class).is_some_and(|(object, class)| object.isa().is_kind_of(class))
+            object.zip(cast.class).is_some_and(|(object, class)| object.table().is_kind_of(class))
         })
     }
 

@@ -185,7 +185,9 @@ impl<'a> Call<'a> {
         }
         match self.node.body {
             Body::Native(code) | Body::Closure(code, _) => Some(code),
-            Body::LookUp(class, message) => class.isa().codes.first(class.isa().code_key(message)),
+            Body::LookUp(class, message) => {
+                class.table().codes.first(class.table().code_key(message))
+            }
             Body::Framed(..) => None,
         }
     }
@@ -213,10 +215,10 @@ impl<'a> Call<'a> {
                 Body::Closure(code, _) => frame.apply(signature, code, call.address()),
                 Body::Framed(enter, _) => enter(call.address(), frame),
                 Body::LookUp(class, message) => {
-                    match class.isa().codes.get(class.isa().code_key(message)) {
+                    match class.table().codes.get(class.table().code_key(message)) {
                         Some(code) => frame.apply(signature, code, whole(receiver).cast()),
                         None => {
-                            let destination = Destination::starting_at(receiver, class.isa());
+                            let destination = Destination::starting_at(receiver, class.table());
                             return deliver(destination, message, Some(call.selector), frame);
                         }
                     }

@@ -24,7 +24,7 @@ impl<'a> Destination<'a> {
     /// For an ordinary send.
     #[inline(always)]
     pub(crate) fn of(receiver: &'a Object) -> Self {
-        Self { receiver, table: receiver.isa() }
+        Self { receiver, table: receiver.table() }
     }
 
     /// # Safety
@@ -38,7 +38,8 @@ impl<'a> Destination<'a> {
     #[inline(always)]
     pub(super) fn instance_super<T: Subclass>(receiver: &'a T) -> Self {
         let receiver = receiver.as_object();
-        let table = if receiver.is_allocated() { T::Super::DESCRIPTOR.isa.get() } else { DETACHED };
+        let table =
+            if receiver.is_allocated() { T::Super::DESCRIPTOR.table.get() } else { DETACHED };
         Self { receiver, table }
     }
 
@@ -50,8 +51,8 @@ impl<'a> Destination<'a> {
     #[track_caller]
     pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
         let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
-        match start.filter(|&start| Object::isa(&class).is_kind_of(start)) {
-            Some(start) => Self { receiver: class.into(), table: start.isa() },
+        match start.filter(|&start| Object::table(&class).is_kind_of(start)) {
+            Some(start) => Self { receiver: class.into(), table: start.table() },
             None => unrelated(class, T::DESCRIPTOR.parts.about.name),
         }
     }
@@ -89,7 +90,7 @@ impl<'a> Destination<'a> {
 
     /// Whether the look-up starts above the receiver's class.
     pub(super) fn is_super(self) -> bool {
-        self.table.class() != self.receiver.isa().class()
+        self.table.class() != self.receiver.table().class()
     }
 
     /// Initializes the receiver's class if need be, which may give the receiver another table.
@@ -103,7 +104,7 @@ impl<'a> Destination<'a> {
         let Some(class) = self.table.class().filter(|class| !class.is_initialized()) else {
             return self;
         };
-        let is_own_table = ptr::eq(self.table, self.receiver.isa());
+        let is_own_table = ptr::eq(self.table, self.receiver.table());
         // A failure is reported by the look-up that follows.
         if class.initialize().is_ok() && is_own_table { Self::of(self.receiver) } else { self }
     }

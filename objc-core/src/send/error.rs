@@ -140,7 +140,7 @@ impl SendError {
     pub(crate) fn new(destination: Destination<'_>, selector: Sel, cause: Cause) -> Self {
         let receiver = destination.receiver();
         Self(Box::new(Failure {
-            class: receiver.isa().class(),
+            class: receiver.table().class(),
             superclass: destination.table().class().filter(|_| destination.is_super()),
             spellings: None,
             address: ptr::from_ref(receiver).addr(),

@@ -2,7 +2,7 @@
 //!
 //! A message takes the first of these steps that can serve it:
 //!
-//! 1. **The call site** ([`message`], [`entry`], [`receiver`]) works out the message's types and its
+//! 1. **The call site** ([`site`]) works out the message's types and its
 //!    [`destination`].
 //! 2. **The fast path** ([`fast`]) reads the destination's caches, and calls what they hold.
 //! 3. Otherwise the arguments move to a [`frame`]. Senders that know their types only at run time
@@ -15,9 +15,7 @@
 
 mod adapt;
 pub(crate) mod chain;
-mod classify;
 pub(crate) mod destination;
-pub(crate) mod entry;
 pub(crate) mod error;
 pub(crate) mod fast;
 pub(crate) mod forward;
@@ -25,9 +23,7 @@ mod frame;
 mod imp;
 pub(crate) mod invocation;
 mod lookup;
-pub(crate) mod message;
-mod nil;
 pub(crate) mod perform;
-pub(crate) mod receiver;
 mod request;
 mod roots;
+pub(crate) mod site;

@@ -3,10 +3,10 @@
 use std::mem;
 
 use super::destination::Destination;
-use super::entry::Entry;
 use super::error::SendError;
 use super::fast::Report;
 use super::request::Request;
+use super::site::typed::Entry;
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Kinds};
@@ -78,7 +78,7 @@ impl Object {
         read: impl FnOnce(&mut Argument<'o>) -> R,
     ) -> Result<R, E> {
         // Room of the right type from the start saves replacing it.
-        let method = self.isa().method_info(selector).value;
+        let method = self.table().method_info(selector).value;
         let mut result =
             Argument::vacant(method.map_or(Type::of::<()>(), |it| it.signature.result()));
         Request::new(selector, arguments, &mut result, None)
@@ -92,19 +92,19 @@ impl Class {
     #[doc(alias("instancesRespondToSelector", "class_respondsToSelector"))]
     #[inline]
     pub fn instances_respond_to(self, selector: Sel) -> bool {
-        self.isa().responds_to(selector)
+        self.table().responds_to(selector)
     }
 
     /// The signature of the instances' method for `selector`, asking the resolver if need be.
     #[doc(alias = "instanceMethodSignatureForSelector")]
     #[inline]
     pub fn method_signature(self, selector: Sel) -> Option<&'static Signature> {
-        self.isa().resolve(selector).map(|key| key.signature)
+        self.table().resolve(selector).map(|key| key.signature)
     }
 
     /// Whether instances have a method for `selector` that is declared, and nowhere as `pub`.
     #[inline]
     pub fn hides(self, selector: Sel) -> bool {
-        self.isa().method_info(selector).flag
+        self.table().method_info(selector).flag
     }
 }

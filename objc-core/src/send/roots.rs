@@ -29,7 +29,7 @@ impl Protocol {
     /// Whether a handle typed by this protocol may point to `object`. A proxy is asked.
     #[doc(hidden)]
     pub fn admits(self, object: &Object) -> bool {
-        object.isa().class().is_some_and(|class| {
+        object.table().class().is_some_and(|class| {
             !class.is_metaclass()
                 && object.is_on_this_thread()
                 && (class.instances_conform_to(self)
@@ -80,14 +80,14 @@ impl Object {
     #[doc(alias = "isKindOfClass")]
     #[__or_else(answer_no)]
     pub fn is_kind_of(&self, class: Class) -> bool {
-        self.isa().is_kind_of(class)
+        self.table().is_kind_of(class)
     }
 
     /// Whether the object's class is exactly `class`.
     #[doc(alias = "isMemberOfClass")]
     #[__or_else(answer_no)]
     pub fn is_member_of(&self, class: Class) -> bool {
-        self.isa().class() == Some(class)
+        self.table().class() == Some(class)
     }
 
     /// Whether the object has a method for `selector`, or its resolver adds one. A message that
@@ -95,7 +95,7 @@ impl Object {
     #[doc(alias = "respondsToSelector")]
     #[__or_else(answer_no)]
     pub fn responds_to(&self, selector: Sel) -> bool {
-        self.isa().responds_to(selector)
+        self.table().responds_to(selector)
     }
 
     /// Whether the object's class, or a superclass, adopts `protocol` or one that includes it.

@@ -1,4 +1,4 @@
-//! Emitting a send: a `Message`, and one call on it. See `objc-core`'s `send/message.rs`.
+//! Emitting a send: a `Message`, and one call on it. See `objc-core`'s `send/site/message.rs`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};

@@ -133,7 +133,7 @@ impl Runtime {
         let writers = &mut self[class].cache_writers;
         if writers.is_empty() {
             writers.reserve_exact(1);
-            writers.push(CacheWriter::new(class.isa()));
+            writers.push(CacheWriter::new(class.table()));
         }
         &mut writers[usize::from(table.writer)]
     }

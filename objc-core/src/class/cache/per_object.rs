@@ -22,25 +22,25 @@ impl Locked {
     /// Gives `object` the table of `class` that its own interceptions call for. `changed` is the
     /// selector whose interceptions have just changed, if that is the reason.
     pub(crate) fn choose_table(&mut self, object: &Object, class: Class, changed: Option<Sel>) {
-        if object.isa().live_class().is_none() {
+        if object.table().live_class().is_none() {
             return;
         }
         let table = match changed {
             // Listing very many selectors at each change would take quadratic time.
             Some(selector)
-                if self.is_overflow_table(class, object.isa())
+                if self.is_overflow_table(class, object.table())
                     && OwnChain::count_in_use(object) > MAX_SELECTORS =>
             {
                 self.overflow_table(class, &[selector])
             }
             _ => self.table_for(class, &OwnChain::selectors_in_use(object)),
         };
-        heap::set_isa(object, table);
+        heap::set_table(object, table);
     }
 
     fn table_for(&mut self, class: Class, selectors: &[Sel]) -> &'static DispatchTable {
         if selectors.is_empty() {
-            return class.isa();
+            return class.table();
         }
         let has_just_these = |writer: &&CacheWriter| {
             writer.per_object.len() == selectors.len()
@@ -79,9 +79,9 @@ impl Locked {
 
     fn add_table(&mut self, class: Class) -> &'static DispatchTable {
         // The ordinary table's writer comes first.
-        self.writer(class, class.isa());
+        self.writer(class, class.table());
         let writers = &mut self[class].cache_writers;
-        let table = class.isa().sibling(TableKind::PerObject, writers.len() as u16);
+        let table = class.table().sibling(TableKind::PerObject, writers.len() as u16);
         writers.push(CacheWriter::new(table));
         table
     }

@@ -41,7 +41,7 @@ impl Class {
     #[inline(always)]
     pub(super) fn may_have_resolver(self) -> bool {
         let may_resolve = |class: Self, hook: &'static TypedSel| {
-            !Object::isa(&class).codes.get(hook.address()).is_some_and(resolves_nothing)
+            !Object::table(&class).codes.get(hook.address()).is_some_and(resolves_nothing)
         };
         if self.is_metaclass() {
             may_resolve(self.instance_side(), &RESOLVE_CLASS_METHOD)

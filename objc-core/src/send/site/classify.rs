@@ -13,10 +13,10 @@
 use crate::types::ty::{Kind, MaybeShared, MaybeUnique, Owned, Shared, Unique};
 
 /// The choice that every type allows.
-pub(super) type General = u8;
+pub(in crate::send) type General = u8;
 
 /// The choice that wins wherever it is allowed.
-pub(super) type Special = i32;
+pub(in crate::send) type Special = i32;
 
 /// The type of one argument.
 pub trait Classify<Choice> {

@@ -14,13 +14,13 @@ use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
 use super::classify::ClassifyEach;
-use super::entry::Entry;
-use super::error::SendError;
-use super::fast::{OnError, Panic, Report};
-use super::invocation::{ArgumentError, Invocation};
 use super::nil::{Inspect, MakesNoObject, OnNil};
 use super::receiver::Address;
+use super::typed::Entry;
 use crate::object::header::Object;
+use crate::send::error::SendError;
+use crate::send::fast::{OnError, Panic, Report};
+use crate::send::invocation::{ArgumentError, Invocation};
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel, signature};

@@ -3,13 +3,13 @@
 
 use std::marker::PhantomData;
 
-use super::destination::Destination;
 use crate::class::Class;
 use crate::class::dispatch_table::DispatchTable;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::{ObjectType, Subclass};
 use crate::object::weak::Weak;
+use crate::send::destination::Destination;
 
 /// A receiver that is never nil.
 pub struct Present;
@@ -97,18 +97,18 @@ pub struct Address<'o, N> {
 }
 
 impl<'o, N> Address<'o, N> {
-    pub(super) fn receiver(&self) -> &'o Object {
+    pub(in crate::send) fn receiver(&self) -> &'o Object {
         self.receiver
     }
 
     #[inline(always)]
-    pub(super) fn is_super(&self) -> bool {
+    pub(in crate::send) fn is_super(&self) -> bool {
         self.start.is_some()
     }
 
     /// An ordinary receiver's table is read only now, after the arguments have been evaluated.
     #[inline(always)]
-    pub(super) fn destination(&self) -> Destination<'o> {
+    pub(in crate::send) fn destination(&self) -> Destination<'o> {
         match self.start {
             None => Destination::of(self.receiver),
             // SAFETY: `open_super` took the receiver and the table from one destination.

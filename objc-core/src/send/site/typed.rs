@@ -6,12 +6,12 @@
 
 use std::marker::PhantomData;
 
-use super::destination::Destination;
-use super::error::SendError;
-use super::fast::{OnError, Panic, Report};
-use super::perform::OwnedArguments;
 use crate::class::descriptor::Declaration;
 use crate::object::header::Object;
+use crate::send::destination::Destination;
+use crate::send::error::SendError;
+use crate::send::fast::{OnError, Panic, Report};
+use crate::send::perform::OwnedArguments;
 use crate::types::abi::{Arguments, Code};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
@@ -19,7 +19,7 @@ use crate::types::signature::{Signature, TypedSel};
 /// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
 pub struct Entry<'o, F, R> {
     receiver: &'o Object,
-    pub(super) key: &'static TypedSel,
+    pub(in crate::send) key: &'static TypedSel,
     /// The declaration, and its body as the optimiser can see it.
     own: Option<(&'static Declaration, Code)>,
     /// Known to the optimiser, which the declaration's own flag is not.
@@ -104,7 +104,7 @@ impl<'o, F, R> Entry<'o, F, R> {
 impl<'o, A: OwnedArguments, R: 'static> Entry<'o, fn(A), R> {
     /// A message whose types borrow nothing.
     #[inline(always)]
-    pub(super) fn owned(receiver: &'o Object, selector: Sel) -> Self {
+    pub(in crate::send) fn owned(receiver: &'o Object, selector: Sel) -> Self {
         // SAFETY: the key is made from these types.
         unsafe { Self::written(receiver, selector.key(Signature::owned::<A, R>())) }
     }
@@ -144,7 +144,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn send_as<E: OnError<R>>(&self, arguments: A) -> E::Output {
+    pub(in crate::send) fn send_as<E: OnError<R>>(&self, arguments: A) -> E::Output {
         let destination = Destination::of(self.receiver);
         // SAFETY: by the constructors' contracts, the types are the key's, and an instance method's
         // receiver is a value of the declaration's class.
@@ -163,7 +163,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn send_to<E: OnError<R>>(
+    pub(in crate::send) fn send_to<E: OnError<R>>(
         &self,
         destination: Destination<'o>,
         is_super: bool,
