@@ -16,5 +16,16 @@ pub const MAX_INTERCEPTIONS: usize = 1024;
 /// The most keys in a key path.
 pub const MAX_KEY_PATH: usize = 256;
 
+/// The deepest that observers nest on one thread, by making changes that other observers hear. A
+/// change at that depth is postponed: it is heard after the observer that made it has returned.
+pub const MAX_OBSERVER_DEPTH: usize = 32;
+
+/// The most [postponed](MAX_OBSERVER_DEPTH) changes that one notice may lead to. One more panics.
+pub const MAX_POSTPONED_CHANGES: usize = 10_000;
+
+/// The longest that a change waits for one call that another thread makes to its observer. It then
+/// leaves its notice to that thread.
+pub const MAX_OBSERVER_WAIT: std::time::Duration = std::time::Duration::from_secs(1);
+
 /// The most strong handles to one object, and the most weak ones. One more panics.
 pub const MAX_HANDLES: u32 = crate::sync::counts::MAX_HANDLES;

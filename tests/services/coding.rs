@@ -90,10 +90,10 @@ fn an_undefined_key_is_an_error_with_the_class_and_the_key() {
     let (ann, expected) = (person("Ann"), (Class::of::<Person>(), "naem".to_owned()));
     let error = ann.value_for_key("naem").unwrap_err();
     assert_mentions(&error, &["did you mean `name`?"]);
-    let KeyError::Undefined { class, key } = error else { panic!("{error}") };
+    let KeyError::Undefined { class, key, .. } = error else { panic!("{error}") };
     assert_eq!((class, key), expected);
     let error = ann.set_value_for_key("naem", 1.into()).unwrap_err();
-    let KeyError::NotSettable { class, key } = error else { panic!("{error}") };
+    let KeyError::NotSettable { class, key, .. } = error else { panic!("{error}") };
     assert_eq!((class, key), expected);
 }
 

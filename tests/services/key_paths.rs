@@ -15,14 +15,17 @@ struct Member {
 
 #[objc_methods]
 impl Member {
+    #[property]
     pub fn badge(&self) -> String {
         format!("{}{}", self.name(), self.age())
     }
 
+    #[property]
     pub fn badge_length(&self) -> usize {
         self.badge().len()
     }
 
+    #[property]
     pub fn total_age(&self) -> u8 {
         let next = self.friend().and_then(|friend| Id::downcast::<Self>(friend).ok());
         self.age() + next.map_or(0, |next| next.total_age())

@@ -7,6 +7,8 @@ mod associated;
 mod calls;
 mod coding;
 mod costs;
+mod history;
+mod key_checks;
 mod key_paths;
 mod observer_lifetimes;
 mod observing;

@@ -53,7 +53,7 @@ fn an_observer_may_remove_itself_and_a_later_one() {
 }
 
 #[test]
-fn an_observer_may_set_the_key_again_and_later_ones_never_see_a_stale_value() {
+fn an_observer_may_set_the_key_again_and_later_ones_hear_both_changes_in_order() {
     let ann = person("Ann");
     let _clamp = ann.observe(key!(Person.age), |change| {
         if change.new > 100 {
@@ -62,7 +62,7 @@ fn an_observer_may_set_the_key_again_and_later_ones_never_see_a_stale_value() {
     });
     let (log, _guard) = watch(&ann, "age");
     ann.set_age(200);
-    assert_eq!(log.take(), ["200 -> 100", "0 -> 100"]);
+    assert_eq!(log.take(), ["0 -> 200", "200 -> 100"]);
 }
 
 #[test]
@@ -137,13 +137,16 @@ fn an_object_that_is_deallocating_notifies_nobody() {
 }
 
 #[test]
-fn a_panic_in_an_observer_reaches_the_sender_and_breaks_nothing() {
+fn a_panic_in_an_observer_reaches_the_sender_and_costs_no_other_its_notice() {
     let ann = person("Ann");
     let _picky = ann.observe(key!(Person.age), |change| assert!(change.new != 13, "unlucky"));
     let (log, _guard) = watch(&ann, "age");
     assert_eq!(panic_of(|| ann.set_age(13)).message, "unlucky");
     ann.set_age(14);
-    assert_eq!((log.take(), Id::strong_count(&ann)), (vec!["13 -> 14".into()], 1));
+    assert_eq!(
+        (log.take(), Id::strong_count(&ann)),
+        (vec!["0 -> 13".into(), "13 -> 14".into()], 1)
+    );
 }
 
 #[test]
@@ -247,5 +250,5 @@ fn a_lazy_getter_may_call_its_setter() {
     stranger.set_age(5);
     assert_eq!(log.take(), ["30 -> 5"]);
     stranger.set_age(0);
-    assert_eq!(log.take(), ["30 -> 30", "5 -> 30"]);
+    assert_eq!(log.take(), ["5 -> 30"]);
 }

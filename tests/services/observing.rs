@@ -146,7 +146,7 @@ fn a_key_that_is_not_automatic_gives_only_initial_and_manual_notices() {
 }
 
 #[test]
-fn nested_manual_notices_each_arrive_the_inner_first() {
+fn nested_manual_notices_each_arrive_and_the_outer_goes_on_from_the_inner() {
     let ann = person("Ann");
     assert_eq!(ann.changing("born", || 7), 7);
     let (log, _guard) = watch(&ann, "born");
@@ -154,7 +154,7 @@ fn nested_manual_notices_each_arrive_the_inner_first() {
         ann.born.set(1);
         ann.changing("born", || ann.born.set(2));
     });
-    assert_eq!(log.take(), ["1 -> 2", "0 -> 2"]);
+    assert_eq!(log.take(), ["0 -> 2", "2 -> 2"]);
 }
 
 #[test]

@@ -213,3 +213,52 @@ fn a_getter_that_races_a_setter_gets_a_live_value() {
     });
     assert_eq!(drops.count(), ROUNDS);
 }
+
+#[test]
+fn a_protocols_property_is_one_of_the_class_that_adopts_it() {
+    #[objc_protocol]
+    trait Sized2d {
+        #[property]
+        fn extent(&self) -> u32;
+        fn set_extent(&self, extent: u32);
+        #[property]
+        #[optional]
+        fn depth(&self) -> u32;
+    }
+
+    #[objc_protocol]
+    trait Tiled: Sized2d {}
+
+    #[objc_class]
+    struct Tile {
+        base: Object,
+    }
+
+    #[objc_methods]
+    impl Sized2d for Tile {
+        fn extent(&self) -> u32 {
+            1
+        }
+
+        fn set_extent(&self, _extent: u32) {}
+    }
+
+    let mut builder = ClassBuilder::new("Mosaic", Class::of::<Object>()).unwrap();
+    builder.add_protocol(Protocol::of::<dyn Tiled>());
+    for class in [Class::of::<Tile>(), builder.register().unwrap()] {
+        assert_eq!((names(class), names(class.metaclass())), (vec!["extent"], vec![]));
+        assert!(class.property("extent").unwrap().setter().is_some());
+        assert!(class.property("depth").is_none());
+    }
+}
+
+#[test]
+fn the_ivars_of_a_class_built_at_run_time_are_its_fields() {
+    let mut builder = ClassBuilder::new("Badge", Class::of::<Shape>()).unwrap();
+    builder.add_ivar::<u8>("rank").unwrap();
+    builder.add_ivar::<String>("motto").unwrap();
+    let class = builder.register().unwrap();
+    assert_eq!(format!("{:?}", class.fields()), "[rank: Ivar<u8>, motto: Ivar<String>]");
+    assert_eq!(class.field("rank").unwrap().about().source.file, file!());
+    assert!(class.field("width").is_some() && class.metaclass().fields().is_empty());
+}

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
+use crate::class::descriptor::Field;
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
 use crate::class::protocol::Protocol;
@@ -17,6 +18,7 @@ use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
 use crate::object::ivar::Ivar;
 use crate::types::selector::Sel;
+use crate::types::source::{About, Source, Visibility};
 
 /// Every [`IvarKey`], held so that leak checkers know that they are still in use.
 static KEYS: Mutex<Vec<&'static OnceLock<Class>>> = Mutex::new(Vec::new());
@@ -49,8 +51,30 @@ pub struct ClassBuilder {
     /// By the side of the superclass that each extends.
     methods: HashMap<(Class, Sel), Imp>,
     protocols: Vec<Protocol>,
-    ivars: Vec<(String, &'static OnceLock<Class>)>,
+    ivars: Vec<AddedIvar>,
     initializer: Option<Initializer>,
+}
+
+struct AddedIvar {
+    name: String,
+    source: Source,
+    describe: fn(About) -> Field,
+    /// Where its [`IvarKey`] finds the class.
+    owner: &'static OnceLock<Class>,
+}
+
+impl AddedIvar {
+    /// Gives the ivar to `class`, and describes it.
+    fn register(self, class: Class) -> Field {
+        self.owner.get_or_init(|| class);
+        let name = String::leak(self.name);
+        (self.describe)(About {
+            name,
+            visibility: Visibility::Private,
+            doc: "",
+            source: self.source,
+        })
+    }
 }
 
 impl ClassBuilder {
@@ -120,16 +144,23 @@ impl ClassBuilder {
     /// # Errors
     /// If this class has an ivar of that name already. An inherited name may be used again.
     #[doc(alias = "class_addIvar")]
+    #[track_caller]
     pub fn add_ivar<T: Default + Send + Sync + 'static>(
         &mut self,
         name: &str,
     ) -> Result<IvarKey<T>, ClassError> {
-        if self.ivars.iter().any(|(taken, _)| taken == name) {
+        if self.ivars.iter().any(|ivar| ivar.name == name) {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
         }
         let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
         KEYS.lock().push(&key.1);
-        self.ivars.push((name.to_owned(), &key.1));
+        self.ivars.push(AddedIvar {
+            name: name.to_owned(),
+            source: Source::caller(),
+            // It is an attachment, so nothing uses the offset.
+            describe: |about| Field::new::<Ivar<T>>(about, 0),
+            owner: &key.1,
+        });
         Ok(IvarKey(key))
     }
 
@@ -180,8 +211,9 @@ impl ClassBuilder {
         for protocol in protocols {
             class.adopt(protocol);
         }
-        for (_, owner) in ivars {
-            owner.get_or_init(|| class);
+        if !ivars.is_empty() {
+            let fields = ivars.into_iter().map(|ivar| ivar.register(class));
+            class.attach(&lookup::ADDED_FIELDS, || fields.collect());
         }
         runtime.register(class);
         Ok(class)

@@ -106,7 +106,7 @@ impl ClassDescriptor {
     }
 }
 
-/// A field of a class, other than `base`.
+/// A field of a class other than `base`, or an ivar of a class that was built at run time.
 #[doc(alias = "Ivar")]
 pub struct Field {
     about: About,
@@ -258,6 +258,11 @@ impl Declaration {
 
     pub(super) fn set_slot(&self, number: usize) {
         self.slot.store(number, Relaxed);
+    }
+
+    /// Whether every body of this method counts, so that a category's does not displace the others.
+    pub(crate) fn adds_up(&self) -> bool {
+        self.is_class_method() && self.selector_name() == "keys_affecting:"
     }
 
     pub(crate) fn sends_to_super(&self) -> bool {

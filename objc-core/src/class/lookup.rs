@@ -7,10 +7,15 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::descriptor::{Category, Field};
 use super::error::ClassError;
 use super::{Class, runtime};
+use crate::object::attachment::AttachmentKey;
+use crate::object::header::Object;
 use crate::sync::names::{Named, Names};
 use crate::types::source::About;
 
 static NAMES: Names<Name> = Names::new();
+
+/// On a class that was built at run time: its ivars.
+pub(crate) static ADDED_FIELDS: AttachmentKey<Vec<Field>> = AttachmentKey::new();
 
 /// A bare name or a path, and the first class to have it.
 struct Name {
@@ -88,10 +93,14 @@ impl Class {
         (compiled.attached() == Some(self)).then_some(&compiled.parts.about)
     }
 
-    /// The class's own fields, `base` aside, in the order declared.
+    /// The class's own fields, `base` aside, in the order declared. For a class that was built at
+    /// run time, those from [`add_ivar`](crate::ClassBuilder::add_ivar).
     #[doc(alias = "class_copyIvarList")]
     pub fn fields(self) -> &'static [Field] {
-        if self.about().is_some() { self.0.compiled.parts.fields } else { &[] }
+        if self.about().is_some() {
+            return self.0.compiled.parts.fields;
+        }
+        <&Object>::from(self).attachment(&ADDED_FIELDS).map_or(&[], Vec::as_slice)
     }
 
     /// The field with this name, here or in a superclass.

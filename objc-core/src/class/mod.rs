@@ -3,6 +3,7 @@
 pub(crate) mod adapter;
 pub(crate) mod cache;
 pub(crate) mod chain;
+mod additive;
 pub(crate) mod descriptor;
 pub(crate) mod dispatch_table;
 pub(crate) mod error;

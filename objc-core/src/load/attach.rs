@@ -283,6 +283,9 @@ impl Staged {
             if let Some(protocol) = block.protocol {
                 class.adopt(protocol);
             }
+            for declaration in block.declarations().filter(|it| it.adds_up()) {
+                class.metaclass().keep_body(declaration, block.category);
+            }
             block.abilities.iter().for_each(Abilities::register);
             for &(hook, source) in block.hooks {
                 match hook {

@@ -147,7 +147,7 @@ impl View<'_> {
             }
             let defined =
                 block.declarations().filter(|it| block.category.is_some() && it.code.is_some());
-            for method in defined {
+            for method in defined.filter(|it| !it.adds_up()) {
                 let side = if method.is_class_method() { class.metaclass() } else { class };
                 let claimants = claims.entry((side, Some(method.selector_name()))).or_default();
                 claimants.push((block.category, method.about().source));

@@ -4,77 +4,13 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
+use super::accessors::class_to_search;
+use super::hint::Hint;
 use crate::limits::MAX_HOPS;
 use crate::{
-    Argument, Class, Id, Object, Proxy, Sel, SendError, Signature, Value, ValueError, objc_methods,
-    try_msg_send,
+    Argument, CallError, Id, Object, Proxy, Sel, SendError, Signature, Value, ValueError,
+    objc_methods, try_msg_send,
 };
-
-/// A call by name did not happen.
-#[derive(Clone, thiserror::Error)]
-#[non_exhaustive]
-pub enum CallError {
-    /// The receiver has no method of that name.
-    #[error("`{class}` has no method {name:?}{}", suggestion(*class, name))]
-    Unknown {
-        /// The receiver's class.
-        class: Class,
-        /// The name that was asked for.
-        name: String,
-    },
-
-    /// The method is not declared `pub`.
-    #[error("the method `{selector}` of `{class}` is not `pub`, so it cannot be called by name")]
-    NotPublic {
-        /// The receiver's class.
-        class: Class,
-        /// The method's selector.
-        selector: Sel,
-    },
-
-    /// The method takes another number of arguments.
-    #[error("`{selector}` is `{signature}`: it takes {} argument(s), not {given}", signature.parameters().len())]
-    Count {
-        /// The method's selector.
-        selector: Sel,
-        /// The method's signature.
-        signature: &'static Signature,
-        /// How many arguments were given.
-        given: usize,
-    },
-
-    /// The name is the first keyword of two methods that take this many arguments.
-    #[error("both `{first}` and `{second}` fit; write the whole selector")]
-    Ambiguous {
-        /// One method's selector.
-        first: Sel,
-        /// The other's.
-        second: Sel,
-    },
-
-    /// An argument does not fit its parameter.
-    #[error("argument {index} of `{selector}`: {reason}")]
-    Argument {
-        /// The method's selector.
-        selector: Sel,
-        /// The argument's index, from 0.
-        index: usize,
-        /// Why not.
-        reason: Box<ValueError>,
-    },
-
-    /// The message was not delivered.
-    #[error(transparent)]
-    Send(#[from] SendError),
-}
-
-debug_as_display!(CallError);
-
-/// The end of a message about a method or key that `class` lacks.
-pub(super) fn suggestion(class: Class, name: &str) -> String {
-    let nearest = class.nearest_selector(name).filter(|&selector| !class.hides(selector));
-    nearest.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"))
-}
 
 #[objc_methods]
 impl Object {
@@ -82,6 +18,7 @@ impl Object {
     /// object, or of its forwarding target. A proxy forwards the question. Override it to let
     /// calls by name reach `forward_invocation`.
     #[doc(alias = "methodSignatureForSelector")]
+    #[__or_else(no_signature)]
     pub fn signature_for(&self, selector: Sel) -> Option<&'static Signature> {
         self.search_targets(selector)
     }
@@ -92,7 +29,8 @@ impl Object {
     ///
     /// `name` is a selector, such as `fetch:times:`, or just its first keyword if that and the
     /// number of arguments leave one method. Wrong input gives an error and never a panic, and a
-    /// name that does not exist is not kept in memory.
+    /// name that does not exist is not kept in memory. A method that returns a `Result` gives its
+    /// `Ok` value.
     ///
     /// ```
     /// use objc_core::prelude::*;
@@ -113,7 +51,8 @@ impl Object {
     /// ```
     ///
     /// # Errors
-    /// If there is no such public method, or the arguments do not fit it.
+    /// If there is no such public method, the arguments do not fit it, or it returns `Err`. That
+    /// error is then the [`source`](std::error::Error::source).
     pub fn call_by_name(&self, name: &str, arguments: &[Value]) -> Result<Value, CallError> {
         let (selector, signature) = self.find_call(name, arguments.len())?;
         self.call_found(selector, signature, arguments)
@@ -125,10 +64,11 @@ impl Object {
     /// As [`call_by_name`](Self::call_by_name), or if an argument cannot be parsed.
     pub fn call_with_text(&self, name: &str, arguments: &[&str]) -> Result<Value, CallError> {
         let (selector, signature) = self.find_call(name, arguments.len())?;
-        let parsed = signature.parameters().iter().zip(arguments).enumerate();
-        let parsed =
-            parsed.map(|(index, (ty, text))| ty.parse(text).map_err(unfit(selector, index)));
-        self.call_found(selector, signature, &parsed.collect::<Result<Vec<_>, _>>()?)
+        let mut values = SmallVec::<Value, 4>::new();
+        for (index, (text, ty)) in arguments.iter().zip(signature.parameters()).enumerate() {
+            values.push(ty.parse(text).map_err(unfit(selector, index))?);
+        }
+        self.call_found(selector, signature, &values)
     }
 
     #[inline]
@@ -155,20 +95,22 @@ impl Object {
         name: &str,
         count: usize,
     ) -> Result<(Sel, &'static Signature), CallError> {
-        match Sel::lookup(name).map(|selector| self.public(selector)).transpose()?.flatten() {
-            Some(found) if found.1.parameters().len() == count => Ok(found),
-            _ => self.find_by_keyword(name.trim(), count),
+        if let Some(selector) = Sel::lookup(name)
+            && let Some(signature) = self.public_signature(selector)?
+            && signature.parameters().len() == count
+        {
+            return Ok((selector, signature));
         }
+        self.find_by_keyword(name.trim(), count)
     }
 
     #[inline]
-    fn public(&self, selector: Sel) -> Result<Option<(Sel, &'static Signature)>, SendError> {
-        let signature = match self.downcast_ref::<Proxy>() {
+    fn public_signature(&self, selector: Sel) -> Result<Option<&'static Signature>, SendError> {
+        match self.downcast_ref::<Proxy>() {
             // Its own methods count too, and the message would pass them by.
-            Some(_) => self.search_targets(selector),
-            None => try_msg_send![self, signature_for: selector]?,
-        };
-        Ok(signature.map(|signature| (selector, signature)))
+            Some(_) => Ok(self.search_targets(selector)),
+            None => try_msg_send![self, signature_for: selector],
+        }
     }
 
     /// Follows the forwarding targets in a loop, so that a cycle of them cannot overflow the stack.
@@ -189,33 +131,44 @@ impl Object {
         None
     }
 
+    /// Searches the selector `name`, and those that start with the keyword `name`.
     fn find_by_keyword(
         &self,
         name: &str,
         count: usize,
     ) -> Result<(Sel, &'static Signature), CallError> {
-        // Asked as a message, so that a value with no class gets an error too.
-        let _: bool = try_msg_send![self, is_proxy]?;
-        let (class, mut fitting, mut other) = (self.class(), None, None);
+        let class = class_to_search(self)?;
+        let mut fitting = None;
+        let mut near_miss = None;
         for selector in Sel::lookup(name).into_iter().chain(Sel::with_keyword(name)) {
-            match self.public(selector)? {
-                Some(found) if found.1.parameters().len() == count => {
-                    if let Some((first, _)) = fitting.replace(found) {
+            match self.public_signature(selector)? {
+                Some(signature) if signature.parameters().len() == count => {
+                    if let Some((first, _)) = fitting.replace((selector, signature)) {
                         return Err(CallError::Ambiguous { first, second: selector });
                     }
                 }
-                Some((selector, signature)) => {
-                    other = Some(CallError::Count { selector, signature, given: count });
+                Some(signature) => {
+                    near_miss = Some(CallError::Count { selector, signature, given: count });
                 }
-                None if other.is_none() && class.hides(selector) => {
-                    other = Some(CallError::NotPublic { class, selector });
+                None if near_miss.is_none() && class.hides(selector) => {
+                    near_miss = Some(CallError::NotPublic { class, selector });
                 }
                 None => {}
             }
         }
-        let unknown = || CallError::Unknown { class, name: name.to_owned() };
-        fitting.ok_or_else(|| other.unwrap_or_else(unknown))
+        match (fitting, near_miss) {
+            (Some(found), _) => Ok(found),
+            (None, Some(error)) => Err(error),
+            (None, None) => {
+                let hint = Hint::for_method(class, name);
+                Err(CallError::Unknown { class, name: name.to_owned(), hint })
+            }
+        }
     }
+}
+
+fn no_signature(_: &Object, _: SendError) -> Option<&'static Signature> {
+    None
 }
 
 /// Asks `object` for a signature, unless the question has come round to it again through proxies.
@@ -239,7 +192,7 @@ fn ask_once(object: &Object, selector: Sel) -> Option<&'static Signature> {
     }
     ASKING.with_borrow_mut(|asking| asking.push(question));
     let _asking = Asking;
-    try_msg_send![object, signature_for: selector].ok()?
+    object.signature_for(selector)
 }
 
 fn unfit(selector: Sel, index: usize) -> impl FnOnce(ValueError) -> CallError {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Class, KeyError, ObjcClass, Object, Value, try_msg_send};
+use crate::{Class, KeyError, ObjcClass, Object, Value};
 
 /// A property of the class `C` whose getter returns a `T`. Make one with [`key!`](crate::key).
 pub struct Key<C, T> {
@@ -52,7 +52,7 @@ impl<C, T> fmt::Debug for Key<C, T> {
 /// which gives [`Value`]s.
 pub trait Observable {
     /// The type of the old and new values.
-    type Value: 'static;
+    type Value: Clone + Send + 'static;
 
     /// The key path.
     fn path(&self) -> &str;
@@ -77,7 +77,7 @@ pub trait Observable {
     }
 }
 
-impl<C: ObjcClass, T: 'static> Observable for Key<C, T> {
+impl<C: ObjcClass, T: Clone + Send + 'static> Observable for Key<C, T> {
     type Value = T;
 
     fn path(&self) -> &str {
@@ -99,15 +99,14 @@ impl<S: AsRef<str> + ?Sized> Observable for &S {
     }
 
     fn reader(&self) -> impl Fn(&Object) -> Result<Value, KeyError> + Send + Sync + 'static {
-        path_reader(self.path().to_owned())
+        path_reader(self.path().trim().into())
     }
 }
 
-fn path_reader(path: String) -> impl Fn(&Object) -> Result<Value, KeyError> {
-    let key = (!path.contains('.')).then(|| path.trim().to_owned());
-    move |object| match &key {
-        Some(key) => try_msg_send![object, value_for_key: key]?,
-        None => object.value_for_key_path(&path),
+fn path_reader(path: Box<str>) -> impl Fn(&Object) -> Result<Value, KeyError> {
+    move |object| {
+        let is_one_key = path.bytes().all(|byte| byte != b'.');
+        if is_one_key { object.value_for_key(&path) } else { object.value_for_key_path(&path) }
     }
 }
 

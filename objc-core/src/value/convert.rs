@@ -202,7 +202,7 @@ impl Object {
         let failed =
             |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
         self.perform_then::<_, E>(selector, arguments, |result| {
-            result.to_outcome().map_err(failed)
+            result.take_outcome().map_err(failed)
         })?
     }
 }

@@ -1,0 +1,234 @@
+//! Channels: for one key of one object, the observers that hear of its changes.
+//!
+//! A channel exists while it has subscribers, and for that long it monitors the key's setter on its
+//! object. An object's channels share one lock, under which no user code runs.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::observer::{Observer, Participant, announce};
+use super::{class_of, nesting, next_number};
+use crate::{AttachmentKey, Imp, Interception, Object, Sel, try_msg_send};
+
+/// An object's channels, sorted by key.
+static CHANNELS: AttachmentKey<Mutex<Vec<Channel>>> = AttachmentKey::new();
+
+struct Channel {
+    key: Box<str>,
+    /// Also known to the monitor. Threads that race to open a channel each add a monitor for a
+    /// moment, and only the one with this number reports.
+    number: u64,
+    monitor: Option<Interception>,
+    subscribers: Subscribers,
+}
+
+/// One observer costs no allocation, and any number can be added and removed in logarithmic time.
+enum Subscribers {
+    One(Subscriber),
+    /// By the observer's number.
+    Many(BTreeMap<u64, Subscriber>),
+}
+
+struct Subscriber {
+    observer: Arc<Observer>,
+    /// An observer renews its subscriptions before it ends the old ones, so it may have several.
+    subscriptions: u32,
+}
+
+/// How a change came to light, which decides whether it is reported.
+#[derive(Clone, Copy)]
+pub(super) enum Cause {
+    /// The monitor with this number saw the setter being sent.
+    Monitor(u64),
+    /// The change is reported whatever the channel is like.
+    Manual,
+    /// The setter is about to be sent, so the channel's monitor will report it if there is one.
+    BeforeSetter,
+}
+
+fn position(channels: &[Channel], key: &str) -> Result<usize, usize> {
+    channels.binary_search_by(|channel| (*channel.key).cmp(key))
+}
+
+/// Whether any key of `object` has ever been observed.
+#[inline]
+pub(super) fn has_any(object: &Object) -> bool {
+    object.attachment(&CHANNELS).is_some()
+}
+
+/// Runs `change`, and if its result says that it `took_place`, tells the observers of `key`.
+#[inline]
+pub(super) fn report<R>(
+    object: &Object,
+    key: &str,
+    cause: Cause,
+    change: impl FnOnce() -> R,
+    took_place: impl FnOnce(&R) -> bool,
+) -> R {
+    let mut participants = SmallVec::new();
+    open_change(object, key, cause, &mut participants);
+    let result = change();
+    if !participants.is_empty() && took_place(&result) {
+        announce(&mut participants, object);
+    }
+    result
+}
+
+/// Adds to `participants` the observers that are to hear of a change, with their old values read.
+fn open_change(
+    object: &Object,
+    key: &str,
+    cause: Cause,
+    participants: &mut SmallVec<Participant, 1>,
+) {
+    let Some(channels) = object.attachment(&CHANNELS) else { return };
+    let channels = channels.lock();
+    let Ok(index) = position(&channels, key) else { return };
+    let channel = &channels[index];
+    if !channel.reports(cause) {
+        return;
+    }
+    let join = |it: &Subscriber| Participant::new(Arc::clone(&it.observer), channel.number);
+    match &channel.subscribers {
+        Subscribers::One(only) => participants.push(join(only)),
+        Subscribers::Many(all) => participants.extend(all.values().map(join)),
+    }
+    drop(channels);
+
+    nesting::admit_change(object, key);
+    participants.retain_mut(|participant| participant.open(object));
+}
+
+impl Channel {
+    fn reports(&self, cause: Cause) -> bool {
+        // A lazy getter that calls its own setter makes no change that an observer could see.
+        if nesting::reading().is_some_and(|reading| reading.channel == self.number) {
+            return false;
+        }
+        match cause {
+            Cause::Monitor(number) => number == self.number,
+            Cause::Manual => true,
+            Cause::BeforeSetter => self.monitor.is_none(),
+        }
+    }
+}
+
+/// Lets `observer` hear of changes to `key` of `object`, until as many calls to [`unsubscribe`].
+pub(super) fn subscribe(object: &Object, key: &str, observer: &Arc<Observer>) {
+    let channels = object.attach(&CHANNELS, Mutex::default);
+    {
+        let mut channels = channels.lock();
+        if let Ok(index) = position(&channels, key)
+            && channels[index].monitor.is_some()
+        {
+            return channels[index].subscribers.add(observer);
+        }
+    }
+
+    // This runs user code, and so does dropping a monitor that turns out not to be needed.
+    let number = next_number();
+    let mut monitor = monitor_setter(object, key, number);
+    let mut channels = channels.lock();
+    match position(&channels, key) {
+        Ok(index) => {
+            let channel = &mut channels[index];
+            channel.subscribers.add(observer);
+            if channel.monitor.is_none() && monitor.is_some() {
+                channel.number = number;
+                channel.monitor = monitor.take();
+            }
+        }
+        Err(index) => {
+            let only = Subscriber { observer: Arc::clone(observer), subscriptions: 1 };
+            let subscribers = Subscribers::One(only);
+            if channels.is_empty() {
+                channels.reserve_exact(1);
+            }
+            let monitor = monitor.take();
+            channels.insert(index, Channel { key: key.into(), number, monitor, subscribers });
+        }
+    }
+}
+
+/// Undoes one call to [`subscribe`], for the observer with the number `observer`.
+pub(super) fn unsubscribe(object: &Object, key: &str, observer: u64) {
+    let Some(channels) = object.attachment(&CHANNELS) else { return };
+    let mut channels = channels.lock();
+    let Ok(index) = position(&channels, key) else { return };
+    let subscribers = &mut channels[index].subscribers;
+    let removed = subscribers.remove(observer);
+    let closed = subscribers.is_empty().then(|| channels.remove(index));
+    // Dropping an observer or a monitor may run user code.
+    drop(channels);
+    drop((removed, closed));
+}
+
+/// Returns `None` if the class reports this key by hand.
+fn monitor_setter(object: &Object, key: &str, number: u64) -> Option<Interception> {
+    if !is_automatic(object, key) {
+        return None;
+    }
+    let setter = Sel::lookup_setter(key)?;
+    let signature = object.class().method_signature(setter)?;
+    let monitor = Imp::around(signature, move |message| {
+        let setter = message.selector().name();
+        let key = &setter["set_".len()..setter.len() - ":".len()];
+        let cause = Cause::Monitor(number);
+        report(message.receiver(), key, cause, || message.proceed(), |done| !done.result().is_err())
+    });
+    object.intercept(setter, monitor).ok()
+}
+
+pub(super) fn is_automatic(object: &Object, key: &str) -> bool {
+    try_msg_send![class_of(object), notifies_automatically: key].unwrap_or(true)
+}
+
+impl Subscribers {
+    fn add(&mut self, observer: &Arc<Observer>) {
+        if let Some(subscriber) = self.get_mut(observer.number) {
+            subscriber.subscriptions += 1;
+            return;
+        }
+        let mut all = self.take_all();
+        all.insert(
+            observer.number,
+            Subscriber { observer: Arc::clone(observer), subscriptions: 1 },
+        );
+        *self = Self::Many(all);
+    }
+
+    /// Returns the subscriber if that was its last subscription.
+    fn remove(&mut self, observer: u64) -> Option<Subscriber> {
+        let subscriber = self.get_mut(observer)?;
+        subscriber.subscriptions -= 1;
+        if subscriber.subscriptions > 0 {
+            return None;
+        }
+        let mut all = self.take_all();
+        let removed = all.remove(&observer);
+        *self = Self::Many(all);
+        removed
+    }
+
+    fn get_mut(&mut self, observer: u64) -> Option<&mut Subscriber> {
+        match self {
+            Self::One(only) => (only.observer.number == observer).then_some(only),
+            Self::Many(all) => all.get_mut(&observer),
+        }
+    }
+
+    fn take_all(&mut self) -> BTreeMap<u64, Subscriber> {
+        match mem::replace(self, Self::Many(BTreeMap::new())) {
+            Self::One(only) => BTreeMap::from([(only.observer.number, only)]),
+            Self::Many(all) => all,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Many(all) if all.is_empty())
+    }
+}
