@@ -117,7 +117,7 @@ fn names_each_mistake_and_goes_on() {
         ("describe player.health", "is 100, not an object"),
         ("call player atack goblin", "\"atack\""),
         ("call player attack", "takes 1 argument(s), not 0"),
-        ("call player attack axe", "<Weapon Cleaver> does not fit the type `&Creature`"),
+        ("call player attack axe", "an instance of `Weapon` does not fit the type `&Creature`"),
         ("call player walk up 1", "the road runs `east` and `west`"),
         ("call player set_position 9", "is not `pub`"),
         ("set player.health 256", "\"256\" is not a valid `u8`"),

@@ -128,6 +128,29 @@ fn a_new_observer_hears_a_setter_that_was_added_after_the_first_one() {
 }
 
 #[test]
+fn a_setter_that_is_added_after_the_observer_is_heard() {
+    let class = ClassBuilder::new("Late", Class::of::<Person>()).unwrap().register().unwrap();
+    class.add_method(sel!(vintage), imp!(|it: &Person| -> u16 { it.born.get() })).unwrap();
+    let late = class.instantiate().unwrap();
+    let (log, _guard) = watch(&late, "vintage");
+    let setter = Sel::new(&["set_", "vintage:"].concat());
+    class.add_method(setter, imp!(|it: &Person, year: u16| { it.born.set(year) })).unwrap();
+    late.perform::<()>(setter, (2000u16,)).unwrap();
+    late.set_value_for_key("vintage", 2001.into()).unwrap();
+    assert_eq!(log.take(), ["0 -> 2000", "2000 -> 2001"]);
+}
+
+#[test]
+fn a_mock_that_is_newer_than_the_observer_is_heard() {
+    let ann = person("Ann");
+    let (log, _guard) = watch(&ann, "age");
+    let double = imp!(|it: &Person, age: u8| { it.age.set(2 * age) });
+    let _mock = ann.intercept(sel!(set_age:), double).unwrap();
+    ann.set_age(4);
+    assert_eq!(log.take(), ["0 -> 8"]);
+}
+
+#[test]
 fn a_private_setter_notifies() {
     let ann = person("Ann");
     let (log, _guard) = watch(&ann, "rank");

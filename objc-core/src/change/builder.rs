@@ -1,6 +1,7 @@
 //! [`ClassBuilder`]: subclasses that are made at run time.
 
 use std::fmt;
+use std::panic::Location;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -156,7 +157,7 @@ impl ClassBuilder {
         KEYS.lock().push(&key.1);
         self.ivars.push(AddedIvar {
             name: name.to_owned(),
-            source: Source::caller(),
+            source: Source::at(Location::caller()),
             // It is an attachment, so nothing uses the offset.
             describe: |about| Field::new::<Ivar<T>>(about, 0),
             owner: &key.1,

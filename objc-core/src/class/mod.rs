@@ -1,9 +1,9 @@
 //! Classes: descriptors, method tables, protocols, the caches and the registry.
 
 pub(crate) mod adapter;
+mod additive;
 pub(crate) mod cache;
 pub(crate) mod chain;
-mod additive;
 pub(crate) mod descriptor;
 pub(crate) mod dispatch_table;
 pub(crate) mod error;

@@ -160,7 +160,7 @@ impl Object {
             (Some(found), _) => Ok(found),
             (None, Some(error)) => Err(error),
             (None, None) => {
-                let hint = Hint::for_method(class, name);
+                let hint = Hint::for_method(class);
                 Err(CallError::Unknown { class, name: name.to_owned(), hint })
             }
         }

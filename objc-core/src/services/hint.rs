@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Class, Sel};
+use crate::{Class, Sel, Spellings};
 
 /// Why a name was not found, or what it may have meant. It holds the facts as they were when the
 /// error was made, so the error's text never changes.
@@ -15,12 +15,13 @@ enum Kind {
     NoAccessor(Sel),
     ReadOnly,
     PlainField,
-    Misspelled(Option<Sel>),
+    /// Searched only when the error is shown, so that failing is cheap.
+    Misspelled(Spellings),
 }
 
 impl Hint {
-    pub(super) fn for_method(class: Class, name: &str) -> Self {
-        Self(Kind::Misspelled(class.nearest_selector(name).filter(|&it| !class.hides(it))))
+    pub(super) fn for_method(class: Class) -> Self {
+        Self(Kind::Misspelled(class.spellings()))
     }
 
     /// `accessor` is the selector of the getter or setter that was looked for, if it is known at all.
@@ -31,18 +32,18 @@ impl Hint {
             Some(accessor) if has(accessor) => Kind::NoAccessor(accessor),
             _ if Sel::lookup(key).is_some_and(has) => Kind::ReadOnly,
             _ if class.field(key).is_some() => Kind::PlainField,
-            _ => return Self::for_method(class, key),
+            _ => Kind::Misspelled(class.spellings()),
         })
     }
 
     /// Ends a message about `name`.
-    pub(super) fn write(&self, f: &mut fmt::Formatter<'_>, _name: &str) -> fmt::Result {
+    pub(super) fn write(&self, f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result {
         match &self.0 {
             Kind::NotPublic(accessor) => write!(f, "; `{accessor}` is not `pub`"),
             Kind::NoAccessor(accessor) => write!(f, "; `{accessor}` is no accessor"),
             Kind::ReadOnly => f.write_str("; it is read-only"),
             Kind::PlainField => f.write_str("; mark the field `#[property]`"),
-            Kind::Misspelled(nearest) => match nearest {
+            Kind::Misspelled(spellings) => match spellings.nearest_public(name) {
                 Some(nearest) => write!(f, "; did you mean `{nearest}`?"),
                 None => Ok(()),
             },

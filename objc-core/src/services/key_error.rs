@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::hint::Hint;
 use crate::limits::MAX_KEY_PATH;
-use crate::{Class, Sel, SendError, ValueError};
+use crate::{Class, MethodError, Sel, SendError, ValueError};
 
 /// A key or key path could not be read, set or observed.
 #[doc(alias = "NSUndefinedKeyException")]
@@ -49,6 +49,14 @@ pub enum KeyError {
         key: String,
         /// What is wrong with the path.
         reason: Box<KeyError>,
+    },
+
+    /// The key's setter could not be [monitored](crate::Object::monitor).
+    Monitor {
+        /// The key.
+        key: String,
+        /// Why not.
+        reason: Box<MethodError>,
     },
 
     /// Nil was given for a key whose type cannot be nil.
@@ -126,6 +134,7 @@ impl fmt::Display for KeyError {
             Self::Dependency { class, key, reason } => {
                 write!(f, "in the `keys_affecting` of `{class}` for {key:?}: {reason}")
             }
+            Self::Monitor { key, reason } => write!(f, "cannot observe {key:?}: {reason}"),
             Self::Nil { class, key } => {
                 write!(f, "the key {key:?} of `{class}` cannot be nil; give it a value")
             }
@@ -156,6 +165,7 @@ impl Error for KeyError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         match self {
             Self::Dependency { reason, .. } => Some(&**reason),
+            Self::Monitor { reason, .. } => Some(&**reason),
             Self::Value { reason, .. } => Some(&**reason),
             Self::Send(error) => error.source(),
             _ => None,

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::observer::{Observer, Participant, announce};
 use super::{class_of, nesting, next_number};
-use crate::{AttachmentKey, Imp, Interception, Object, Sel, try_msg_send};
+use crate::{AttachmentKey, Interception, KeyError, Object, Sel, try_msg_send};
 
 /// An object's channels, sorted by key.
 static CHANNELS: AttachmentKey<Mutex<Vec<Channel>>> = AttachmentKey::new();
@@ -118,20 +118,25 @@ impl Channel {
 }
 
 /// Lets `observer` hear of changes to `key` of `object`, until as many calls to [`unsubscribe`].
-pub(super) fn subscribe(object: &Object, key: &str, observer: &Arc<Observer>) {
+pub(super) fn subscribe(
+    object: &Object,
+    key: &str,
+    observer: &Arc<Observer>,
+) -> Result<(), KeyError> {
     let channels = object.attach(&CHANNELS, Mutex::default);
     {
         let mut channels = channels.lock();
         if let Ok(index) = position(&channels, key)
             && channels[index].monitor.is_some()
         {
-            return channels[index].subscribers.add(observer);
+            channels[index].subscribers.add(observer);
+            return Ok(());
         }
     }
 
     // This runs user code, and so does dropping a monitor that turns out not to be needed.
     let number = next_number();
-    let mut monitor = monitor_setter(object, key, number);
+    let mut monitor = monitor_setter(object, key, number)?;
     let mut channels = channels.lock();
     match position(&channels, key) {
         Ok(index) => {
@@ -152,6 +157,7 @@ pub(super) fn subscribe(object: &Object, key: &str, observer: &Arc<Observer>) {
             channels.insert(index, Channel { key: key.into(), number, monitor, subscribers });
         }
     }
+    Ok(())
 }
 
 /// Undoes one call to [`subscribe`], for the observer with the number `observer`.
@@ -167,20 +173,26 @@ pub(super) fn unsubscribe(object: &Object, key: &str, observer: u64) {
     drop((removed, closed));
 }
 
-/// Returns `None` if the class reports this key by hand.
-fn monitor_setter(object: &Object, key: &str, number: u64) -> Option<Interception> {
-    if !is_automatic(object, key) {
-        return None;
-    }
-    let setter = Sel::lookup_setter(key)?;
-    let signature = object.class().method_signature(setter)?;
-    let monitor = Imp::around(signature, move |message| {
+/// Returns `None` if the class reports this key by hand, or no method has its name.
+fn monitor_setter(
+    object: &Object,
+    key: &str,
+    number: u64,
+) -> Result<Option<Interception>, KeyError> {
+    // The setter may come later. But selectors are never freed, so none is made for a key that only
+    // `value_for_undefined_key` knows: there may be no end of those.
+    let future_setter = || Sel::lookup(key).map(|_| Sel::new(&format!("set_{key}:")));
+    let setter = Sel::lookup_setter(key).or_else(future_setter);
+    let Some(setter) = setter.filter(|_| is_automatic(object, key)) else { return Ok(None) };
+    let monitor = object.monitor(setter, move |message| {
         let setter = message.selector().name();
         let key = &setter["set_".len()..setter.len() - ":".len()];
         let cause = Cause::Monitor(number);
         report(message.receiver(), key, cause, || message.proceed(), |done| !done.result().is_err())
     });
-    object.intercept(setter, monitor).ok()
+    monitor
+        .map(Some)
+        .map_err(|error| KeyError::Monitor { key: key.to_owned(), reason: Box::new(error) })
 }
 
 pub(super) fn is_automatic(object: &Object, key: &str) -> bool {

@@ -197,7 +197,7 @@ impl Object {
         let awaits_setter = !with_initial_notice
             && matches!(*keys, [key] if accessors::is_lone_runtime_getter(self.class(), key));
         let purpose = if awaits_setter { Use::Mention } else { Use::Observe };
-        let sources = Sources::find(self, path, purpose, |_, _| ());
+        let sources = Sources::find(self, path, purpose, |_, _| Ok(()));
         let subscriptions = sources.into_subscriptions(self, purpose)?;
         if !awaits_setter {
             key.check(self)?;
@@ -206,7 +206,7 @@ impl Object {
         let history = History::new(with_initial_notice);
         let observer = Observer::new(self, path, subscriptions, history, key.reader(), notify);
         let guard = Observation { observer, stops_when_dropped: true };
-        guard.observer.start(self);
+        guard.observer.start(self)?;
         if with_initial_notice {
             guard.observer.give_initial_notice(self);
         }

@@ -64,7 +64,7 @@ impl Observer {
         })
     }
 
-    pub(super) fn start(self: &Arc<Self>, object: &Object) {
+    pub(super) fn start(self: &Arc<Self>, object: &Object) -> Result<(), KeyError> {
         match &self.subscriptions {
             Some(subscriptions) => subscriptions.renew(self, object),
             None => channel::subscribe(object, self.path.trim(), self),
@@ -188,7 +188,8 @@ impl Participant {
         let subject = Subject { observer: &self.observer, object, channel: self.channel };
         if let Some(subscriptions) = self.observer.subscriptions.as_ref().filter(|it| it.can_move())
         {
-            subject.as_reader(|| subscriptions.renew(&self.observer, object));
+            // There is nobody to hand an error to. The sources that were found are kept.
+            let _ = subject.as_reader(|| subscriptions.renew(&self.observer, object));
         }
         self.observer.listener.record(&subject, &mut self.is_open, and_tell);
     }

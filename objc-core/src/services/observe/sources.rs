@@ -42,7 +42,7 @@ impl Sources {
         object: &Object,
         path: &str,
         purpose: Use,
-        mut visit: impl FnMut(&Object, &str),
+        mut visit: impl FnMut(&Object, &str) -> Result<(), KeyError>,
     ) -> Self {
         let mut sources = Self::default();
         let mut pending =
@@ -69,14 +69,14 @@ impl Sources {
         path: &str,
         purpose: Use,
         pending: &mut Vec<Pending>,
-        visit: &mut impl FnMut(&Object, &str),
+        visit: &mut impl FnMut(&Object, &str) -> Result<(), KeyError>,
     ) -> Result<(), KeyError> {
         let keys = split(path)?;
         for (index, &key) in keys.iter().enumerate() {
             let owner = owner_of_keys(&object);
             accessors::check_on_object(&owner, key, purpose)?;
             if self.found.insert((owner.clone(), key.to_owned())) {
-                visit(&owner, key);
+                visit(&owner, key)?;
                 let class = class_of(&owner);
                 pending.extend(paths_affecting(class, key).into_iter().map(|path| Pending {
                     object: owner.clone(),
@@ -97,6 +97,10 @@ impl Sources {
         Ok(())
     }
 
+    fn check(&self) -> Result<(), KeyError> {
+        self.path_error.as_ref().or(self.dependency_error.as_ref()).cloned().map_or(Ok(()), Err)
+    }
+
     /// What an observer of `object` needs in order to keep these sources: nothing, if the only one
     /// is a key of that very object.
     pub(super) fn into_subscriptions(
@@ -104,9 +108,7 @@ impl Sources {
         object: &Object,
         purpose: Use,
     ) -> Result<Option<Subscriptions>, KeyError> {
-        if let Some(error) = self.path_error.or(self.dependency_error) {
-            return Err(error);
-        }
+        self.check()?;
         let is_plain = self.found.len() == 1 && !self.can_move && !object.is_proxy();
         Ok((!is_plain).then(|| Subscriptions {
             purpose,
@@ -167,12 +169,13 @@ impl Subscriptions {
     ///
     /// Each source is subscribed to before it is read, so a later change to it leads here again. Of
     /// two calls that overlap, the one that ends later starts over, since it may have read earlier.
-    pub(super) fn renew(&self, observer: &Arc<Observer>, object: &Object) {
+    pub(super) fn renew(&self, observer: &Arc<Observer>, object: &Object) -> Result<(), KeyError> {
         loop {
             let renewals = self.held.lock().renewals;
             let mut subscriptions = Vec::new();
             let sources = Sources::find(object, &observer.path, self.purpose, |source, key| {
-                subscriptions.push(Subscription::new(source, key, observer));
+                subscriptions.push(Subscription::new(source, key, observer)?);
+                Ok(())
             });
 
             // Declared last, so that it is unlocked before anything else is dropped.
@@ -183,7 +186,7 @@ impl Subscriptions {
                 if let Some(all) = &mut held.all {
                     std::mem::swap(all, &mut subscriptions);
                 }
-                return;
+                return sources.check();
             }
         }
     }
@@ -195,9 +198,9 @@ impl Subscriptions {
 }
 
 impl Subscription {
-    fn new(object: &Object, key: &str, observer: &Arc<Observer>) -> Self {
-        channel::subscribe(object, key, observer);
-        Self { object: object.to_weak(), key: key.into(), observer: observer.number }
+    fn new(object: &Object, key: &str, observer: &Arc<Observer>) -> Result<Self, KeyError> {
+        channel::subscribe(object, key, observer)?;
+        Ok(Self { object: object.to_weak(), key: key.into(), observer: observer.number })
     }
 }
 
