@@ -184,3 +184,44 @@ fn adding_and_removing_a_method_leaves_memory_flat() {
         worker.class().remove_method(sel!(add:text:)).unwrap();
     });
 }
+
+#[objc_class]
+#[derive(Default)]
+struct Gauge {
+    base: Object,
+    #[property]
+    pub level: Ivar<u32>,
+}
+
+/// The memory that `equip` adds to each of many objects, once the caches are warm.
+fn bytes_for_each_object(equip: impl Fn(&Gauge)) -> i64 {
+    const COUNT: i64 = 1000;
+
+    equip(&Id::<Gauge>::default());
+    let gauges: Vec<_> = (0..COUNT).map(|_| Id::<Gauge>::default()).collect();
+    measure(|| gauges.iter().for_each(|gauge| equip(gauge))).bytes_current / COUNT
+}
+
+#[test]
+fn an_objects_first_observer_takes_at_most_500_bytes() {
+    let typed = bytes_for_each_object(|gauge| {
+        gauge.observe(key!(Gauge.level), |_| ()).unwrap().forever();
+        gauge.set_level(1);
+    });
+    let by_name = bytes_for_each_object(|gauge| {
+        gauge.observe("level", |_| ()).unwrap().forever();
+        gauge.set_level(1);
+    });
+    assert!(typed <= 500 && by_name <= 500, "{typed} and {by_name}");
+}
+
+#[test]
+fn an_associated_number_takes_at_most_70_bytes() {
+    static MARK: AssociatedKey<u32> = AssociatedKey::new();
+
+    let bytes = bytes_for_each_object(|gauge| {
+        gauge.set_associated(&MARK, 7);
+        assert_eq!([(); 2].map(|()| gauge.associated(&MARK)), [Some(7); 2]);
+    });
+    assert!(bytes <= 70, "{bytes}");
+}
