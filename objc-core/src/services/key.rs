@@ -57,15 +57,17 @@ pub trait Observable {
     /// The key path.
     fn path(&self) -> &str;
 
-    /// How to read the value from the observed object.
-    fn reader(&self) -> impl Fn(&Object) -> Result<Self::Value, KeyError> + Send + Sync + 'static;
+    /// How to read the value from the observed object, given that and the key path.
+    fn reader(
+        &self,
+    ) -> impl Fn(&Object, &str) -> Result<Self::Value, KeyError> + Send + Sync + 'static;
 
     /// Makes sure that `object` has this key, before it is observed.
     ///
     /// # Errors
     /// If the value cannot be read.
     fn check(&self, object: &Object) -> Result<(), KeyError> {
-        self.reader()(object).map(drop)
+        self.reader()(object, self.path()).map(drop)
     }
 
     /// The same key, with `()` for its values, so that its getter is not called on each change.
@@ -84,10 +86,10 @@ impl<C: ObjcClass, T: Clone + Send + 'static> Observable for Key<C, T> {
         self.name
     }
 
-    fn reader(&self) -> impl Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static {
+    fn reader(&self) -> impl Fn(&Object, &str) -> Result<T, KeyError> + Send + Sync + 'static {
         let Self { name, get } = *self;
         let wrong_class = move || KeyError::WrongClass { key: name, expected: Class::of::<C>() };
-        move |object| object.downcast_ref().map(get).ok_or_else(wrong_class)
+        move |object, _| object.downcast_ref().map(get).ok_or_else(wrong_class)
     }
 }
 
@@ -98,16 +100,14 @@ impl<S: AsRef<str> + ?Sized> Observable for &S {
         self.as_ref()
     }
 
-    fn reader(&self) -> impl Fn(&Object) -> Result<Value, KeyError> + Send + Sync + 'static {
-        path_reader(self.path().trim().into())
+    fn reader(&self) -> impl Fn(&Object, &str) -> Result<Value, KeyError> + Send + Sync + 'static {
+        read_path
     }
 }
 
-fn path_reader(path: Box<str>) -> impl Fn(&Object) -> Result<Value, KeyError> {
-    move |object| {
-        let is_one_key = path.bytes().all(|byte| byte != b'.');
-        if is_one_key { object.value_for_key(&path) } else { object.value_for_key_path(&path) }
-    }
+fn read_path(object: &Object, path: &str) -> Result<Value, KeyError> {
+    let is_plain_key = path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'.');
+    if is_plain_key { object.value_for_key(path) } else { object.value_for_key_path(path) }
 }
 
 struct Unread<K>(K);
@@ -119,7 +119,7 @@ impl<K: Observable> Observable for Unread<K> {
         self.0.path()
     }
 
-    fn reader(&self) -> impl Fn(&Object) -> Result<(), KeyError> + Send + Sync + 'static {
+    fn reader(&self) -> impl Fn(&Object, &str) -> Result<(), KeyError> + Send + Sync + 'static {
         read_nothing
     }
 
@@ -128,6 +128,6 @@ impl<K: Observable> Observable for Unread<K> {
     }
 }
 
-fn read_nothing(_: &Object) -> Result<(), KeyError> {
+fn read_nothing(_: &Object, _: &str) -> Result<(), KeyError> {
     Ok(())
 }

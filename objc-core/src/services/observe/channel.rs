@@ -30,7 +30,8 @@ struct Channel {
 enum Subscribers {
     One(Subscriber),
     /// By the observer's number.
-    Many(BTreeMap<u64, Subscriber>),
+    #[expect(clippy::box_collection, reason = "most channels have one observer, and stay small")]
+    Many(Box<BTreeMap<u64, Subscriber>>),
 }
 
 struct Subscriber {
@@ -233,9 +234,9 @@ impl Subscribers {
         }
     }
 
-    fn take_all(&mut self) -> BTreeMap<u64, Subscriber> {
-        match mem::replace(self, Self::Many(BTreeMap::new())) {
-            Self::One(only) => BTreeMap::from([(only.observer.number, only)]),
+    fn take_all(&mut self) -> Box<BTreeMap<u64, Subscriber>> {
+        match mem::replace(self, Self::Many(Box::default())) {
+            Self::One(only) => Box::new(BTreeMap::from([(only.observer.number, only)])),
             Self::Many(all) => all,
         }
     }

@@ -51,7 +51,7 @@ impl Observer {
         path: &str,
         subscriptions: Option<Subscriptions>,
         history: History<T>,
-        read: impl Fn(&Object) -> Result<T, KeyError> + Send + Sync + 'static,
+        read: impl Fn(&Object, &str) -> Result<T, KeyError> + Send + Sync + 'static,
         notify: impl Fn(Change<'_, T>) + Send + Sync + 'static,
     ) -> Arc<Self> {
         Arc::new(Observer {
@@ -100,7 +100,7 @@ impl Subject<'_> {
 
 impl<T, R, F> TypedListener<T, R, F>
 where
-    R: Fn(&Object) -> Result<T, KeyError>,
+    R: Fn(&Object, &str) -> Result<T, KeyError>,
     F: Fn(Change<'_, T>),
 {
     #[inline]
@@ -108,7 +108,7 @@ where
         if subject.observer.subscriptions.as_ref().is_some_and(|it| it.is_path_refused()) {
             return None;
         }
-        subject.as_reader(|| (self.read)(subject.object).ok())
+        subject.as_reader(|| (self.read)(subject.object, &subject.observer.path).ok())
     }
 
     #[inline]
@@ -123,7 +123,7 @@ where
 impl<T, R, F> Listener for TypedListener<T, R, F>
 where
     T: Clone + Send,
-    R: Fn(&Object) -> Result<T, KeyError> + Send + Sync,
+    R: Fn(&Object, &str) -> Result<T, KeyError> + Send + Sync,
     F: Fn(Change<'_, T>) + Send + Sync,
 {
     fn open(&self, subject: &Subject<'_>) {
