@@ -20,9 +20,9 @@ const LAYERS: &[&[&str]] = &[
 
 /// Each module's uses of later layers.
 const UPWARD: &[&str] = &[
-    "class -> value::abilities",
-    "load -> value::abilities",
+    "class -> value::type_ops",
     "load -> value::builtin",
+    "load -> value::type_ops",
     "value -> send::destination",
     "value -> send::error",
     "value -> send::forward",

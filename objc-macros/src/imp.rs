@@ -212,7 +212,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     };
     let mut probed = Vec::new();
     shape.collect_probed(&mut probed);
-    let abilities = quote!(const { &[#(#private::abilities!(#probed)),*] });
+    let type_ops = quote!(const { &[#(#private::type_ops!(#probed)),*] });
     Ok(quote!({
         #(let () = <#is_class as #private::IsClass>::CHECK;)*
         #(let _ = || #check;)*
@@ -223,7 +223,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
                 #body
             }),
         );
-        let #slot = (::core::option::Option::unwrap(#slot), #abilities);
+        let #slot = (::core::option::Option::unwrap(#slot), #type_ops);
         unsafe {
             #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, #whole, _, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1, 0)
         }

@@ -207,7 +207,7 @@ impl Protocol {
             quote!(#cfgs (#selector, #complaint))
         });
         let about = attrs::about(core, name, &self.vis, &self.attrs);
-        let abilities = glue::abilities(core, messages.iter());
+        let type_ops = glue::type_ops(core, messages.iter());
         quote! {
             #import
             #statics
@@ -217,7 +217,7 @@ impl Protocol {
                 #about,
                 &[#(#core::Protocol::of::<#includes>()),*],
                 const { &[#(#cfgs &#places),*] },
-                #abilities,
+                #type_ops,
             );
             impl #core::ProtocolType for dyn #name {
                 const PROTOCOL: #core::Protocol = __PROTOCOL.protocol();

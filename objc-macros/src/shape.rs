@@ -22,7 +22,7 @@ const PRIMITIVES: &[&str] = &[
     "u32", "u64", "u128", "usize",
 ];
 
-/// The other types whose abilities `objc-core` knows. A wrong guess from the name costs only those.
+/// The other types whose operations `objc-core` knows. A wrong guess from the name costs only those.
 const BUILT_IN: &[&str] = &["String", "Sel", "Class", "Id"];
 
 #[derive(Clone)]
@@ -232,7 +232,7 @@ impl Shape {
         (are_primitives && self.lifetimes.is_empty()).then_some(names)
     }
 
-    /// Adds each type whose abilities are worth asking about, once.
+    /// Adds each type whose operations are worth asking about, once.
     pub(crate) fn collect_probed(&self, probed: &mut Vec<TokenStream>) {
         for mut ty in self.parameters.iter().chain([&self.result]) {
             loop {

@@ -82,14 +82,14 @@ fn a_send_to_super_refuses_an_unrelated_class() {
 }
 
 #[test]
-fn abilities_borrowed_from_another_type_do_not_duplicate_a_value() {
+fn type_ops_borrowed_from_another_type_do_not_duplicate_a_value() {
     struct Unique(#[expect(dead_code, reason = "held to be dropped")] Box<u8>);
 
-    static FORGED: [hidden::Abilities; 1] = [hidden::Abilities::new::<Unique>(
+    static FORGED: [hidden::TypeOps; 1] = [hidden::TypeOps::new::<Unique>(
         Probe::<u64>::COPY,
         Probe::<u64>::DEFAULT,
         [Probe::<u64>::BY_VALUE, Probe::<u64>::BY_REFERENCE],
-        Probe::<Option<u64>>::NATURAL,
+        Probe::<Option<u64>>::CODEC,
         [Probe::<u64>::PARSE; 2],
         Probe::<u64>::DEBUG,
         Probe::<Result<u64, u64>>::RESULT,

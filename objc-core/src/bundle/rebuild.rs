@@ -12,7 +12,7 @@ use crate::class::descriptor::{BlockParts, Registration};
 use crate::class::handle_type::HandleType;
 use crate::class::protocol::Protocol;
 use crate::types::ty::Type;
-use crate::value::abilities::Abilities;
+use crate::value::type_ops::TypeOps;
 
 /// What one build of a plug-in declared.
 pub(super) struct Build {
@@ -82,9 +82,9 @@ impl Build {
         })
     }
 
-    fn abilities(&self) -> impl Iterator<Item = &'static Abilities> {
-        let of_blocks = self.blocks().flat_map(|block| block.abilities);
-        of_blocks.chain(self.protocols().flat_map(Protocol::abilities))
+    fn type_ops(&self) -> impl Iterator<Item = &'static TypeOps> {
+        let of_blocks = self.blocks().flat_map(|block| block.type_ops);
+        of_blocks.chain(self.protocols().flat_map(Protocol::type_ops))
     }
 
     fn handles(&self) -> impl Iterator<Item = &'static HandleType> {
@@ -94,9 +94,9 @@ impl Build {
     /// Makes this build's functions the ones that parse, clone, print and cast to a type, wherever
     /// those came from one of the `earlier` builds.
     pub(super) fn take_over_types(&self, earlier: &[&Self]) {
-        let abilities: HashMap<_, _> = self.abilities().map(|new| (new.id(), new)).collect();
-        for old in earlier.iter().flat_map(|build| build.abilities()) {
-            if let Some(new) = abilities.get(&old.id()) {
+        let type_ops: HashMap<_, _> = self.type_ops().map(|new| (new.id(), new)).collect();
+        for old in earlier.iter().flat_map(|build| build.type_ops()) {
+            if let Some(new) = type_ops.get(&old.id()) {
                 new.supersede(old);
             }
         }

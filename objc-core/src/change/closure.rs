@@ -22,7 +22,7 @@ use crate::send::fast::Panic;
 use crate::types::abi::{Arguments, Callable, Native};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
-use crate::value::abilities::Abilities;
+use crate::value::type_ops::TypeOps;
 
 mod sealed {
     use super::*;
@@ -196,7 +196,7 @@ pub unsafe fn imp<T, A, R, S, F, K>(
     closure: F,
     signature: &'static Signature,
     uses: Uses,
-    abilities: &'static [Abilities],
+    type_ops: &'static [TypeOps],
     _: impl Chooses<K>,
 ) -> Imp<K>
 where
@@ -212,7 +212,7 @@ where
         Some(Err(error)) => panic!("{error}"),
         None => Needs::ClassObject,
     };
-    abilities.iter().for_each(Abilities::register);
+    type_ops.iter().for_each(TypeOps::register);
     let has_no_state = const { size_of::<F>() == 0 && !mem::needs_drop::<F>() };
     let body = if has_no_state && uses == Uses::Nothing {
         mem::forget(closure);

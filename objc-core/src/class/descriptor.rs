@@ -25,7 +25,7 @@ use crate::types::abi::Code;
 use crate::types::signature::{Signature, TypedSel};
 use crate::types::source::{About, Source, Visibility};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
-use crate::value::abilities::Abilities;
+use crate::value::type_ops::TypeOps;
 
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
@@ -342,7 +342,7 @@ pub struct BlockParts {
     /// Its hooks, each with its location.
     pub hooks: &'static [(Hook, Source)],
     /// What the types in its signatures can do.
-    pub abilities: &'static [Abilities],
+    pub type_ops: &'static [TypeOps],
     /// Where it starts.
     pub source: Source,
 }

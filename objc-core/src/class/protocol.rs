@@ -12,7 +12,7 @@ use crate::object::header::Object;
 use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
 use crate::types::source::About;
-use crate::value::abilities::Abilities;
+use crate::value::type_ops::TypeOps;
 
 /// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,7 +36,7 @@ pub struct ProtocolDescriptor {
     about: About,
     includes: &'static [Protocol],
     methods: &'static [&'static Declaration],
-    abilities: &'static [Abilities],
+    type_ops: &'static [TypeOps],
     handles: &'static [HandleType; 2],
 }
 
@@ -46,13 +46,13 @@ impl ProtocolDescriptor {
         about: About,
         includes: &'static [Protocol],
         methods: &'static [&'static Declaration],
-        abilities: &'static [Abilities],
+        type_ops: &'static [TypeOps],
     ) -> Self {
         Self {
             about,
             includes,
             methods,
-            abilities,
+            type_ops,
             handles: const { &HandleType::owning::<P>(None) },
         }
     }
@@ -118,13 +118,13 @@ impl Protocol {
         self.0.handles
     }
 
-    pub(crate) fn abilities(self) -> &'static [Abilities] {
-        self.0.abilities
+    pub(crate) fn type_ops(self) -> &'static [TypeOps] {
+        self.0.type_ops
     }
 
     pub(crate) fn register(self, runtime: &mut Runtime) {
         self.handles().iter().for_each(HandleType::register);
-        self.abilities().iter().for_each(Abilities::register);
+        self.type_ops().iter().for_each(TypeOps::register);
         runtime.protocols.push(self);
     }
 }

@@ -11,7 +11,7 @@ pub use inventory;
 pub use objc_core_macros::{hide_body, imp as expand_imp, sel as expand_sel, send as expand_send};
 
 pub use self::checks::*;
-pub use crate::__abilities as abilities;
+pub use crate::__type_ops as type_ops;
 pub use crate::change::closure::{Context, Uses, expect, imp};
 pub use crate::class::descriptor::{
     Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, Registration, declare,
@@ -30,8 +30,8 @@ pub use crate::types::selector::Literal;
 pub use crate::types::signature::{TypedSel, linked_signature, signature};
 pub use crate::types::source::Visibility::{Private, Public, Restricted};
 pub use crate::types::ty::{Lent, Written};
-pub use crate::value::abilities::{Abilities, Fallback, Probe};
 pub use crate::value::result::ResultOps;
+pub use crate::value::type_ops::{Fallback, Probe, TypeOps};
 
 /// A key, spelled with no lifetime so that it takes no part in elision.
 pub type StaticKey = &'static TypedSel;

@@ -2,9 +2,9 @@
 
 use std::any::TypeId;
 
-use super::abilities::{Abilities, Carrier, Natural, Parse, write};
+use super::type_ops::{Cloner, Parse, TypeOps, ValueCodec, write};
 use super::{Opaque, Value, text};
-use crate::__abilities;
+use crate::__type_ops;
 use crate::class::Class;
 use crate::class::protocol::Protocol;
 use crate::types::selector::Sel;
@@ -17,15 +17,15 @@ trait Scalar: Clone + Into<Value> + 'static {
     fn from_value(value: &Value) -> Option<Self>;
 }
 
-const fn scalar<T: Scalar>() -> Option<Natural> {
-    Some(Natural {
+const fn scalar<T: Scalar>() -> Option<ValueCodec> {
+    Some(ValueCodec {
         read: |argument| argument.read_with(argument.get::<T>(), |it| it.clone().into()),
         write: |value, by_reference, argument| write(T::from_value(value), by_reference, argument),
         inner: None,
     })
 }
 
-/// Implements both conversions for each type, and lists its abilities.
+/// Implements both conversions for each type, and lists its operations.
 macro_rules! scalars {
     ($($($ty:ty),+ {
         to_value: |$this:pat_param| $to:expr,
@@ -52,12 +52,12 @@ macro_rules! scalars {
             }
         )+)*
 
-        static SCALARS: &[Abilities] = &[$($(
-            Abilities { parse: <$ty>::PARSE, ..__abilities!($ty, scalar::<$ty>()) },
+        static SCALARS: &[TypeOps] = &[$($(
+            TypeOps { parse: <$ty>::PARSE, ..__type_ops!($ty, scalar::<$ty>()) },
         )+)*];
 
         /// Known from the start, so that they convert whether or not a method mentions them.
-        static OPTIONAL_SCALARS: &[Abilities] = &[$($(__abilities!(Option<$ty>),)+)*];
+        static OPTIONAL_SCALARS: &[TypeOps] = &[$($(__type_ops!(Option<$ty>),)+)*];
     };
 }
 
@@ -173,13 +173,13 @@ fn text(value: &Value) -> Option<&str> {
     if let Value::Text(text) = value { Some(text) } else { None }
 }
 
-const STR: Natural = Natural {
+const STR: ValueCodec = ValueCodec {
     read: |argument| argument.read_with(argument.get::<str>(), Value::from),
     write: |value, _, argument| text(value).map(|text| *argument = Argument::borrowed(text)),
     inner: None,
 };
 
-const MAYBE_STR: Natural = Natural {
+const MAYBE_STR: ValueCodec = ValueCodec {
     read: |argument| argument.read_with(argument.get_optional::<str>(), Value::from),
     write: |value, _, argument| {
         *argument = Argument::optional(if value.is_nil() { None } else { Some(text(value)?) });
@@ -188,24 +188,24 @@ const MAYBE_STR: Natural = Natural {
     inner: Some(Type::reference::<str>()),
 };
 
-const MAYBE_STR_CARRIER: Carrier = Carrier {
+const MAYBE_STR_CLONER: Cloner = Cloner {
     keep: |argument| Some(Opaque::new(argument.get_optional::<str>()?.map(str::to_owned))),
     lend: |kept| Some(Argument::optional(kept.get::<Option<String>>()?.as_deref())),
 };
 
-static OTHERS: &[Abilities] = &[
-    __abilities!(Class, scalar::<Class>()),
-    __abilities!(Value, scalar::<Value>()),
-    __abilities!(Protocol),
-    __abilities!(str, Some(STR)),
+static OTHERS: &[TypeOps] = &[
+    __type_ops!(Class, scalar::<Class>()),
+    __type_ops!(Value, scalar::<Value>()),
+    __type_ops!(Protocol),
+    __type_ops!(str, Some(STR)),
     // Text can be read from a `&'static str`, but never lent as one.
-    __abilities!(&'static str, Some(Natural { write: |_, _, _| None, ..STR })),
-    Abilities {
+    __type_ops!(&'static str, Some(ValueCodec { write: |_, _, _| None, ..STR })),
+    TypeOps {
         ids: [TypeId::of::<fn(Option<&str>)>(); 2],
         copy: None,
         default: None,
-        carriers: [Some(MAYBE_STR_CARRIER), None],
-        natural: Some(MAYBE_STR),
+        cloners: [Some(MAYBE_STR_CLONER), None],
+        codec: Some(MAYBE_STR),
         parse: None,
         debug: None,
         result: None,
@@ -213,7 +213,7 @@ static OTHERS: &[Abilities] = &[
 ];
 
 pub(crate) fn register() {
-    [SCALARS, OPTIONAL_SCALARS, OTHERS].into_iter().flatten().for_each(Abilities::register);
+    [SCALARS, OPTIONAL_SCALARS, OTHERS].into_iter().flatten().for_each(TypeOps::register);
 }
 
 impl Type {

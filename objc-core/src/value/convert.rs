@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::abilities::{Abilities, Carrier, IsCopy, Natural};
 use super::returned::ReturnedError;
+use super::type_ops::{Cloner, IsCopy, TypeOps, ValueCodec};
 use super::{Opaque, Value};
 use crate::class::Class;
 use crate::object::header::Object;
@@ -65,25 +65,25 @@ fn describe(value: &Value) -> String {
 }
 
 impl Type {
-    /// This type's abilities, and whether it is the reference of the pair that they describe.
+    /// This type's operations, and whether it is the reference of the pair that they describe.
     #[inline]
-    fn abilities_by_form(&'static self) -> Option<(&'static Abilities, bool)> {
-        self.abilities().map(|abilities| (abilities, abilities.ids[0] != self.id))
+    fn type_ops_by_form(&'static self) -> Option<(&'static TypeOps, bool)> {
+        self.type_ops().map(|type_ops| (type_ops, type_ops.ids[0] != self.id))
     }
 
-    pub(super) fn carrier(&'static self) -> Option<Carrier> {
-        let (abilities, by_reference) = self.abilities_by_form()?;
-        abilities.carriers[usize::from(by_reference)]
+    pub(super) fn cloner(&'static self) -> Option<Cloner> {
+        let (type_ops, by_reference) = self.type_ops_by_form()?;
+        type_ops.cloners[usize::from(by_reference)]
     }
 
     #[inline]
     pub(crate) fn is_copy(&'static self) -> bool {
-        self.abilities().is_some_and(|abilities| abilities.copy == Some(IsCopy(self.id)))
+        self.type_ops().is_some_and(|type_ops| type_ops.copy == Some(IsCopy(self.id)))
     }
 
     /// What a send to nil returns as this type, if that is known.
     pub(crate) fn nil(&'static self) -> Option<Argument<'static>> {
-        let default = || Some(self.abilities()?.default?()).filter(|default| default.ty() == self);
+        let default = || Some(self.type_ops()?.default?()).filter(|default| default.ty() == self);
         Argument::checked_handle(self, None).or_else(default)
     }
 
@@ -100,7 +100,7 @@ impl Type {
         }
         match self.result_ops() {
             Some(result) => result.ok.object_class(),
-            None => self.abilities()?.natural?.inner?.object_class(),
+            None => self.type_ops()?.codec?.inner?.object_class(),
         }
     }
 }
@@ -110,15 +110,15 @@ impl Argument<'_> {
     /// it, that is an [`Opaque`] that holds only the type.
     #[inline]
     pub fn to_value(&self) -> Value {
-        match self.natural() {
-            Some(natural) => (natural.read)(self),
+        match self.codec() {
+            Some(codec) => (codec.read)(self),
             None => self.to_object().unwrap_or_else(|| self.to_opaque()),
         }
     }
 
     #[inline]
-    pub(super) fn natural(&self) -> Option<&'static Natural> {
-        self.ty().abilities()?.natural.as_ref()
+    pub(super) fn codec(&self) -> Option<&'static ValueCodec> {
+        self.ty().type_ops()?.codec.as_ref()
     }
 
     pub(super) fn to_object(&self) -> Option<Value> {
@@ -129,7 +129,7 @@ impl Argument<'_> {
     }
 
     fn to_opaque(&self) -> Value {
-        let kept = self.ty().carrier().and_then(|carrier| (carrier.keep)(self));
+        let kept = self.ty().cloner().and_then(|cloner| (cloner.keep)(self));
         Value::Other(kept.unwrap_or(Opaque { value: None, ty: self.ty() }))
     }
 
@@ -162,7 +162,7 @@ impl Value {
         let special = match self {
             Self::Nil => Argument::checked_handle(wanted, None),
             Self::Object(object) => Argument::checked_handle(wanted, Some(object)),
-            Self::Other(opaque) => wanted.carrier().and_then(|carrier| (carrier.lend)(opaque)),
+            Self::Other(opaque) => wanted.cloner().and_then(|cloner| (cloner.lend)(opaque)),
             _ => None,
         };
         let written = match special {
@@ -170,8 +170,8 @@ impl Value {
                 *argument = special;
                 Some(())
             }
-            None => wanted.abilities_by_form().and_then(|(abilities, by_reference)| {
-                (abilities.natural.as_ref()?.write)(self, by_reference, argument)
+            None => wanted.type_ops_by_form().and_then(|(type_ops, by_reference)| {
+                (type_ops.codec.as_ref()?.write)(self, by_reference, argument)
             }),
         };
         written

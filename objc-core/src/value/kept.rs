@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::abilities::Carrier;
+use super::type_ops::Cloner;
 use super::{Opaque, Value};
 use crate::object::header::Object;
 use crate::object::id::Id;
@@ -33,7 +33,7 @@ use crate::value::argument::{Argument, ArgumentList};
 pub struct KeptInvocation {
     target: InvocationTarget<'static>,
     selector: Sel,
-    arguments: Vec<(Opaque, Carrier)>,
+    arguments: Vec<(Opaque, Cloner)>,
 }
 
 impl KeptInvocation {
@@ -58,7 +58,7 @@ impl KeptInvocation {
     /// Appends an argument of the type `T`.
     #[must_use]
     pub fn with_argument<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
-        self.arguments.push((Opaque::new(value), Carrier::by_value::<T>()));
+        self.arguments.push((Opaque::new(value), Cloner::by_value::<T>()));
         self
     }
 
@@ -68,7 +68,7 @@ impl KeptInvocation {
         mut self,
         value: &T,
     ) -> Self {
-        self.arguments.push((Opaque::new(value.to_owned()), Carrier::by_reference::<T>()));
+        self.arguments.push((Opaque::new(value.to_owned()), Cloner::by_reference::<T>()));
         self
     }
 
@@ -83,9 +83,7 @@ impl KeptInvocation {
     }
 
     fn lend(&self) -> impl Iterator<Item = Argument<'_>> {
-        self.arguments
-            .iter()
-            .map(|(kept, carrier)| (carrier.lend)(kept).expect("the carrier kept it"))
+        self.arguments.iter().map(|(kept, cloner)| (cloner.lend)(kept).expect("the cloner kept it"))
     }
 
     /// An invocation with this one's target, selector and arguments, to read or change.
@@ -129,10 +127,10 @@ impl Invocation<'_> {
                 Some(Some(object)) if !object.is_allocated() => None,
                 Some(object) => {
                     let object = object.map(ObjectType::to_id);
-                    Some((Opaque::new(object), Carrier::by_value::<Option<Id<Object>>>()))
+                    Some((Opaque::new(object), Cloner::by_value::<Option<Id<Object>>>()))
                 }
                 None if !argument.is_available() => return Err(ArgumentError::Consumed),
-                None => argument.ty().carrier().and_then(|it| Some(((it.keep)(argument)?, it))),
+                None => argument.ty().cloner().and_then(|it| Some(((it.keep)(argument)?, it))),
             };
             kept.ok_or(ArgumentError::NotKeepable { index, found: argument.ty() })
         };

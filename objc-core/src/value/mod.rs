@@ -1,6 +1,5 @@
 //! [`Value`]: what crosses between typed methods and code that knows only names.
 
-pub(crate) mod abilities;
 pub(crate) mod argument;
 pub(crate) mod builtin;
 pub(crate) mod convert;
@@ -8,6 +7,7 @@ pub(crate) mod kept;
 pub(crate) mod result;
 pub(crate) mod returned;
 mod text;
+pub(crate) mod type_ops;
 
 use std::any::Any;
 use std::fmt;
@@ -99,8 +99,8 @@ impl Value {
     /// `value` in its own form if it has one, and otherwise as [`Value::Other`].
     pub fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
         let mut argument = Argument::new(value);
-        let natural = argument.natural().map(|natural| (natural.read)(&argument));
-        natural.or_else(|| argument.to_object()).unwrap_or_else(|| {
+        let codec = argument.codec().map(|codec| (codec.read)(&argument));
+        codec.or_else(|| argument.to_object()).unwrap_or_else(|| {
             Self::Other(Opaque::new(
                 argument.take::<T>().expect("the argument is the `T` just put in"),
             ))

@@ -5,8 +5,8 @@ use std::error::Error;
 use std::fmt::{Debug, Display};
 
 use super::Value;
-use super::abilities::Show;
 use super::returned::ReturnedError;
+use super::type_ops::Show;
 use crate::types::ty::{Type, without_paths};
 use crate::value::argument::Argument;
 
@@ -181,8 +181,8 @@ impl Argument<'_> {
         if self.ty().is::<()>() {
             return Ok(Value::Nil);
         }
-        if let Some(natural) = self.natural() {
-            return Ok((natural.read)(self));
+        if let Some(codec) = self.codec() {
+            return Ok((codec.read)(self));
         }
         match self.ty().result_ops() {
             Some(ops) => ops.unwrap(self),

@@ -28,7 +28,7 @@ impl Type {
     /// # Errors
     /// If the text is not valid for the type, or the type cannot be parsed.
     pub fn parse(&'static self, text: &str) -> Result<Value, ValueError> {
-        let inner = self.abilities().and_then(|it| it.natural?.inner);
+        let inner = self.type_ops().and_then(|it| it.codec?.inner);
         let is_optional = inner.is_some() || self.handle().is_some_and(|it| it.optional);
         if is_optional && text.trim() == "nil" {
             return Ok(Value::Nil);
@@ -50,7 +50,7 @@ impl Type {
             return Ok(as_text);
         }
         let invalid = |reason| ValueError::Invalid { text: text.to_owned(), wanted: self, reason };
-        if let Some(parse) = self.abilities().and_then(|it| it.parse) {
+        if let Some(parse) = self.type_ops().and_then(|it| it.parse) {
             return parse(text.trim()).map_err(invalid);
         }
         if !self.is::<Sel>() && !self.is::<Class>() {

@@ -105,7 +105,7 @@ impl Block {
         let (private, class) = (imported(), self.class_alias());
         let (statics, methods) = (tables.statics(), tables.slices());
         let hooks = self.members.iter().filter_map(|member| self.hook(core, home, member));
-        let abilities = glue::abilities(core, self.messages());
+        let type_ops = glue::type_ops(core, self.messages());
         let (protocol, adoption) = self.adoption(core);
         let source = attrs::source(core, self.class.span());
         quote! {
@@ -117,7 +117,7 @@ impl Block {
                 protocol: #protocol,
                 methods: #methods,
                 hooks: &[#(#hooks),*],
-                abilities: #abilities,
+                type_ops: #type_ops,
                 source: #source,
             };
             #private::inventory::submit!(#private::Registration::Block(unsafe { #private::Block::new(__BLOCK) }));

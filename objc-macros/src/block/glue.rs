@@ -168,8 +168,8 @@ impl Piece {
     }
 }
 
-/// The `Abilities` of the types in the messages' signatures, as a slice.
-pub(crate) fn abilities<'a>(
+/// The `TypeOps` of the types in the messages' signatures, as a slice.
+pub(crate) fn type_ops<'a>(
     core: &Core,
     messages: impl Iterator<Item = &'a Message>,
 ) -> TokenStream {
@@ -179,7 +179,7 @@ pub(crate) fn abilities<'a>(
         // A type under a `cfg` may not exist, so it stands for no other use.
         let (cfgs, known) = (message.cfgs(), shared.len());
         message.shape.collect_probed(&mut shared);
-        items.extend(shared[known..].iter().map(|ty| quote!(#cfgs #private::abilities!(#ty),)));
+        items.extend(shared[known..].iter().map(|ty| quote!(#cfgs #private::type_ops!(#ty),)));
         if !cfgs.is_empty() {
             shared.truncate(known);
         }

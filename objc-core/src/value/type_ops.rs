@@ -24,19 +24,19 @@ use crate::types::facts::Facts;
 use crate::types::ty::Type;
 use crate::value::argument::Argument;
 
-static ABILITIES: Facts<Abilities> = Facts::new();
+static TYPE_OPS: Facts<TypeOps> = Facts::new();
 
 /// By the type of its `Ok`, a `Result` that can show that value. No method may name the type alone.
 static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
 
 /// Copies arguments of one type out of their message, and makes new ones from the copies.
 #[derive(Clone, Copy)]
-pub struct Carrier {
+pub struct Cloner {
     pub(super) keep: fn(&Argument<'_>) -> Option<Opaque>,
     pub(super) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
 }
 
-impl Carrier {
+impl Cloner {
     pub(super) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().cloned().map(Opaque::new),
@@ -56,7 +56,7 @@ impl Carrier {
 
 /// Converts a type to and from the forms that [`Value`] has of its own.
 #[derive(Clone, Copy)]
-pub struct Natural {
+pub struct ValueCodec {
     /// Returns the value itself, which the caller can then pass on without moving it.
     pub(super) read: fn(&Argument<'_>) -> Value,
     /// The flag asks for a reference. The argument is written in place, as moving it would stall.
@@ -88,38 +88,38 @@ pub(super) type Parse = fn(&str) -> Result<Value, ReturnedError>;
 pub(super) type Show = fn(&Opaque) -> Option<&dyn Debug>;
 
 /// What the types `T` and `&T` can do.
-pub struct Abilities {
+pub struct TypeOps {
     /// The ids of `T` and of `&T`.
     pub(super) ids: [TypeId; 2],
     pub(super) copy: Option<IsCopy>,
     pub(super) default: Option<fn() -> Argument<'static>>,
     /// For `T` and for `&T`.
-    pub(super) carriers: [Option<Carrier>; 2],
-    pub(super) natural: Option<Natural>,
+    pub(super) cloners: [Option<Cloner>; 2],
+    pub(super) codec: Option<ValueCodec>,
     pub(super) parse: Option<Parse>,
     pub(super) debug: Option<Show>,
     /// Set if `T` is a `Result`.
     pub(super) result: Option<ResultOps>,
 }
 
-impl Abilities {
+impl TypeOps {
     /// Each part is checked against its type where it is used, so a wrong one does no harm.
     pub const fn new<T: ?Sized + 'static>(
         copy: Option<IsCopy>,
         default: Option<fn() -> Argument<'static>>,
-        carriers: [Option<Carrier>; 2],
-        natural: Option<Natural>,
+        cloners: [Option<Cloner>; 2],
+        codec: Option<ValueCodec>,
         parsers: [Option<Parse>; 2],
         debug: Option<Show>,
         result: Option<ResultOps>,
     ) -> Self {
         let ids = [TypeId::of::<fn(T)>(), TypeId::of::<fn(&T)>()];
-        Self { ids, copy, default, carriers, natural, parse: first_some(&parsers), debug, result }
+        Self { ids, copy, default, cloners, codec, parse: first_some(&parsers), debug, result }
     }
 
     pub(crate) fn register(&'static self) {
         for id in self.ids {
-            ABILITIES.learn(id, self);
+            TYPE_OPS.learn(id, self);
         }
         if let Some(result) = self.result.as_ref().filter(|it| it.debug_ok.is_some()) {
             SHOWN_AS_OK.learn(result.ok.id, result);
@@ -132,11 +132,11 @@ impl Abilities {
         self.ids[0]
     }
 
-    /// Takes the place of `old`, an earlier build's abilities of this type, where those are in use.
+    /// Takes the place of `old`, an earlier build's operations of this type, where those are in use.
     #[cfg(feature = "bundles")]
     pub(crate) fn supersede(&'static self, old: &Self) {
         for id in self.ids {
-            ABILITIES.replace(id, old, self);
+            TYPE_OPS.replace(id, old, self);
         }
         if let (Some(old), Some(new)) = (&old.result, &self.result) {
             SHOWN_AS_OK.replace(new.ok.id, old, new);
@@ -146,45 +146,45 @@ impl Abilities {
 
 impl Type {
     #[inline]
-    pub(super) fn abilities(&'static self) -> Option<&'static Abilities> {
-        ABILITIES.of(self).or_else(|| self.declared_abilities())
+    pub(super) fn type_ops(&'static self) -> Option<&'static TypeOps> {
+        TYPE_OPS.of(self).or_else(|| self.declared_type_ops())
     }
 
     #[cold]
-    fn declared_abilities(&'static self) -> Option<&'static Abilities> {
+    fn declared_type_ops(&'static self) -> Option<&'static TypeOps> {
         _ = startup::attach_linked();
-        ABILITIES.of(self)
+        TYPE_OPS.of(self)
     }
 
     /// Set if this is a `Result`, with any lifetimes, and not a reference to one.
     pub(super) fn result_ops(&'static self) -> Option<&'static ResultOps> {
-        let abilities = match self.abilities() {
-            None if self.borrows() => ABILITIES.of_erased(self)?,
+        let type_ops = match self.type_ops() {
+            None if self.borrows() => TYPE_OPS.of_erased(self)?,
             found => found?,
         };
-        abilities.result.as_ref().filter(|_| abilities.ids[0] == self.erased)
+        type_ops.result.as_ref().filter(|_| type_ops.ids[0] == self.erased)
     }
 
     pub(super) fn debug(&'static self) -> Option<Show> {
-        self.abilities().and_then(|it| it.debug).or_else(|| SHOWN_AS_OK.of(self)?.debug_ok)
+        self.type_ops().and_then(|it| it.debug).or_else(|| SHOWN_AS_OK.of(self)?.debug_ok)
     }
 }
 
-/// The [`Abilities`] of a concrete type.
+/// The [`TypeOps`] of a concrete type.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __abilities {
+macro_rules! __type_ops {
     ($ty:ty) => {
-        $crate::__abilities!($ty, <$crate::__private::Probe<$ty>>::NATURAL)
+        $crate::__type_ops!($ty, <$crate::__private::Probe<$ty>>::CODEC)
     };
-    ($ty:ty, $natural:expr) => {{
+    ($ty:ty, $codec:expr) => {{
         #[allow(unused_imports)]
         use $crate::__private::{Fallback as _, Probe as __Probe};
-        $crate::__private::Abilities::new::<$ty>(
+        $crate::__private::TypeOps::new::<$ty>(
             <__Probe<$ty>>::COPY,
             <__Probe<$ty>>::DEFAULT,
             [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE],
-            $natural,
+            $codec,
             [<__Probe<$ty>>::PARSE, <__Probe<$ty>>::PARSE_DISPLAYED],
             <__Probe<$ty>>::DEBUG,
             $crate::__private::ResultOps::new(
@@ -212,9 +212,9 @@ pub struct Probe<T: ?Sized>(PhantomData<T>);
 pub trait Fallback {
     const COPY: Option<IsCopy> = None;
     const DEFAULT: Option<fn() -> Argument<'static>> = None;
-    const BY_VALUE: Option<Carrier> = None;
-    const BY_REFERENCE: Option<Carrier> = None;
-    const NATURAL: Option<Natural> = None;
+    const BY_VALUE: Option<Cloner> = None;
+    const BY_REFERENCE: Option<Cloner> = None;
+    const CODEC: Option<ValueCodec> = None;
     const PARSE: Option<Parse> = None;
     const PARSE_DISPLAYED: Option<Parse> = None;
     const DEBUG: Option<Show> = None;
@@ -248,11 +248,11 @@ macro_rules! probes {
 probes! {
     [T: Copy + 'static] T { COPY: Option<IsCopy> = Some(IsCopy(TypeId::of::<fn(T)>())) }
     [T: Default + 'static] T { DEFAULT: Option<fn() -> Argument<'static>> = Some(|| Argument::new(T::default())) }
-    [T: Clone + Send + Sync + 'static] T { BY_VALUE: Option<Carrier> = Some(Carrier::by_value::<T>()) }
+    [T: Clone + Send + Sync + 'static] T { BY_VALUE: Option<Cloner> = Some(Cloner::by_value::<T>()) }
     [T: ToOwned<Owned: Send + Sync> + ?Sized + 'static] T {
-        BY_REFERENCE: Option<Carrier> = Some(Carrier::by_reference::<T>())
+        BY_REFERENCE: Option<Cloner> = Some(Cloner::by_reference::<T>())
     }
-    [T: Clone + Send + Sync + 'static] Option<T> { NATURAL: Option<Natural> = Some(optional::<T>()) }
+    [T: Clone + Send + Sync + 'static] Option<T> { CODEC: Option<ValueCodec> = Some(optional::<T>()) }
     [T: FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static] T {
         PARSE: Option<Parse> = Some(text::from_str::<T>)
     }
@@ -299,8 +299,8 @@ fn show<T: Debug + 'static>(kept: &Opaque) -> Option<&dyn Debug> {
 }
 
 /// `None` is nil, and `Some` is whatever its contents are.
-const fn optional<T: Clone + Send + Sync + 'static>() -> Natural {
-    Natural {
+const fn optional<T: Clone + Send + Sync + 'static>() -> ValueCodec {
+    ValueCodec {
         read: |argument| {
             argument.read_with(argument.get::<Option<T>>(), |it| {
                 it.clone().map_or(Value::Nil, Value::new)
