@@ -234,6 +234,7 @@ impl Subscribers {
         }
     }
 
+    #[expect(clippy::box_collection, reason = "it goes back into `Many`")]
     fn take_all(&mut self) -> Box<BTreeMap<u64, Subscriber>> {
         match mem::replace(self, Self::Many(Box::default())) {
             Self::One(only) => Box::new(BTreeMap::from([(only.observer.number, only)])),
