@@ -18,17 +18,6 @@ const LAYERS: &[&[&str]] = &[
     &["services"],
 ];
 
-/// Each module's uses of later layers.
-const UPWARD: &[&str] = &[
-    "class -> value::type_ops",
-    "load -> value::builtin",
-    "load -> value::type_ops",
-    "value -> send::destination",
-    "value -> send::error",
-    "value -> send::forward",
-    "value -> send::invocation",
-];
-
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -69,14 +58,14 @@ fn uses(path: &Path, text: &str) -> (String, Vec<String>) {
 }
 
 #[test]
-fn a_layer_uses_later_ones_only_where_the_architecture_says_so() {
+fn no_layer_uses_a_later_one() {
     let mut upward = BTreeSet::new();
     for (module, used) in sources().iter().map(|(path, text)| uses(path, text)) {
         let Some(own) = layer(&module) else { continue };
         let later = used.iter().filter(|path| layer(path.split("::").next().unwrap()) > Some(own));
         upward.extend(later.map(|path| format!("{module} -> {path}")));
     }
-    assert_eq!(Vec::from_iter(upward), UPWARD);
+    assert!(upward.is_empty(), "{upward:#?}");
 }
 
 #[test]

@@ -128,6 +128,7 @@ pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclas
 pub use crate::object::weak::Weak;
 pub use crate::send::error::{SendError, SendErrorKind};
 pub use crate::send::forward::traits::{Forward, Resolve};
+pub use crate::send::invocation::kept::KeptInvocation;
 pub use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 pub use crate::send::perform::OwnedArguments;
 pub use crate::services::associated::AssociatedKey;
@@ -144,7 +145,6 @@ pub use crate::types::source::{About, Source, Visibility};
 pub use crate::types::ty::Type;
 pub use crate::value::argument::Argument;
 pub use crate::value::convert::ValueError;
-pub use crate::value::kept::KeptInvocation;
 pub use crate::value::returned::ReturnedError;
 pub use crate::value::{Opaque, Value};
 

@@ -83,8 +83,9 @@ impl Build {
     }
 
     fn type_ops(&self) -> impl Iterator<Item = &'static TypeOps> {
-        let of_blocks = self.blocks().flat_map(|block| block.type_ops);
-        of_blocks.chain(self.protocols().flat_map(Protocol::type_ops))
+        let of_blocks = self.blocks().map(|block| block.type_ops);
+        let lists = of_blocks.chain(self.protocols().map(Protocol::type_ops));
+        lists.flat_map(|list| (0..).map_while(|index| list.get(index)?.downcast_ref()))
     }
 
     fn handles(&self) -> impl Iterator<Item = &'static HandleType> {

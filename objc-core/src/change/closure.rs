@@ -22,7 +22,7 @@ use crate::send::fast::Panic;
 use crate::types::abi::{Arguments, Callable, Native};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
-use crate::value::type_ops::TypeOps;
+use crate::value::type_ops::{TypeOps, register_declared};
 
 mod sealed {
     use super::*;
@@ -212,7 +212,7 @@ where
         Some(Err(error)) => panic!("{error}"),
         None => Needs::ClassObject,
     };
-    type_ops.iter().for_each(TypeOps::register);
+    register_declared(type_ops);
     let has_no_state = const { size_of::<F>() == 0 && !mem::needs_drop::<F>() };
     let body = if has_no_state && uses == Uses::Nothing {
         mem::forget(closure);

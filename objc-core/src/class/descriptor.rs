@@ -22,10 +22,10 @@ use crate::object::id::Id;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::Code;
+use crate::types::facts::DeclaredTypes;
 use crate::types::signature::{Signature, TypedSel};
 use crate::types::source::{About, Source, Visibility};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
-use crate::value::type_ops::TypeOps;
 
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
@@ -342,7 +342,7 @@ pub struct BlockParts {
     /// Its hooks, each with its location.
     pub hooks: &'static [(Hook, Source)],
     /// What the types in its signatures can do.
-    pub type_ops: &'static [TypeOps],
+    pub type_ops: &'static dyn DeclaredTypes,
     /// Where it starts.
     pub source: Source,
 }

@@ -11,8 +11,8 @@ use super::runtime::{self, Runtime};
 use crate::object::header::Object;
 use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
+use crate::types::facts::DeclaredTypes;
 use crate::types::source::About;
-use crate::value::type_ops::TypeOps;
 
 /// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,7 +36,7 @@ pub struct ProtocolDescriptor {
     about: About,
     includes: &'static [Protocol],
     methods: &'static [&'static Declaration],
-    type_ops: &'static [TypeOps],
+    type_ops: &'static dyn DeclaredTypes,
     handles: &'static [HandleType; 2],
 }
 
@@ -46,7 +46,7 @@ impl ProtocolDescriptor {
         about: About,
         includes: &'static [Protocol],
         methods: &'static [&'static Declaration],
-        type_ops: &'static [TypeOps],
+        type_ops: &'static dyn DeclaredTypes,
     ) -> Self {
         Self {
             about,
@@ -118,13 +118,13 @@ impl Protocol {
         self.0.handles
     }
 
-    pub(crate) fn type_ops(self) -> &'static [TypeOps] {
+    pub(crate) fn type_ops(self) -> &'static dyn DeclaredTypes {
         self.0.type_ops
     }
 
     pub(crate) fn register(self, runtime: &mut Runtime) {
         self.handles().iter().for_each(HandleType::register);
-        self.type_ops().iter().for_each(TypeOps::register);
+        self.type_ops().register();
         runtime.protocols.push(self);
     }
 }

@@ -28,7 +28,6 @@ use crate::object::heap::Blueprint;
 use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
-use crate::value::type_ops::TypeOps;
 
 /// A `#[load]` that is due.
 pub(super) struct Load {
@@ -286,7 +285,7 @@ impl Staged {
             for declaration in block.declarations().filter(|it| it.adds_up()) {
                 class.metaclass().keep_body(declaration, block.category);
             }
-            block.type_ops.iter().for_each(TypeOps::register);
+            block.type_ops.register();
             for &(hook, source) in block.hooks {
                 match hook {
                     Hook::Load(run) => loads.push(Load { class, run, source }),

@@ -1,4 +1,4 @@
-//! Making objects of a class that is known only at run time.
+//! Making objects, which first initializes their class.
 
 use crate::class::Class;
 use crate::class::descriptor::ClassDescriptor;
@@ -6,6 +6,26 @@ use crate::class::error::ClassError;
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjcClass;
+
+impl<T: ObjcClass> Id<T> {
+    /// Makes `value` an object, and runs its `#[init]` hooks, superclass first.
+    ///
+    /// # Panics
+    /// As [`Class::of`] does: this counts as a first message to the class.
+    #[doc(alias("alloc", "class_createInstance"))]
+    #[inline]
+    #[track_caller]
+    pub fn new(value: T) -> Self {
+        Self::with_class(value, Class::of::<T>())
+    }
+}
+
+impl<T: ObjcClass + Default> Default for Id<T> {
+    #[track_caller]
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
 
 impl Class {
     /// A new object of this class, from the `Default` value of its struct.

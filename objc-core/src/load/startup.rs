@@ -30,7 +30,6 @@ use crate::object::traits::ObjcClass;
 use crate::sync::checked_lock::CheckedLock;
 use crate::sync::init_once::{InitOnce, InitState};
 use crate::unwind::contain;
-use crate::value::builtin;
 
 static ATTACHED: OnceLock<Result<(), LoadError>> = OnceLock::new();
 static STARTED: InitOnce<LoadError> = InitOnce::new();
@@ -94,7 +93,6 @@ pub(crate) fn attach_linked() -> Result<(), LoadError> {
     if let Some(outcome) = ATTACHED.get() {
         return outcome.clone();
     }
-    builtin::register();
     require_registrations(inventory::iter::<Registration>)?;
     let attach = || attach_and_queue(&next_batch(&mut BATCHED.lock()), Vec::new());
     ATTACHED.get_or_init(attach).clone()

@@ -57,17 +57,6 @@ unsafe impl<T: SharedType + ?Sized> Send for Id<T> {}
 unsafe impl<T: SharedType + ?Sized> Sync for Id<T> {}
 
 impl<T: ObjcClass> Id<T> {
-    /// Makes `value` an object, and runs its `#[init]` hooks, superclass first.
-    ///
-    /// # Panics
-    /// As [`Class::of`] does: this counts as a first message to the class.
-    #[doc(alias("alloc", "class_createInstance"))]
-    #[inline]
-    #[track_caller]
-    pub fn new(value: T) -> Self {
-        Self::with_class(value, Class::of::<T>())
-    }
-
     /// `class` is `T` or was built at run time on top of it.
     #[inline(always)]
     pub(crate) fn with_class(value: T, class: Class) -> Self {
@@ -187,13 +176,6 @@ impl<T: ObjectType + ?Sized> Drop for Id<T> {
     fn drop(&mut self) {
         // SAFETY: this handle's count is given up once, here.
         unsafe { self.counter().release() }
-    }
-}
-
-impl<T: ObjcClass + Default> Default for Id<T> {
-    #[track_caller]
-    fn default() -> Self {
-        Self::new(T::default())
     }
 }
 

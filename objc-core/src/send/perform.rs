@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::destination::Destination;
-use super::error::SendError;
+use super::error::{Cause, SendError};
 use super::fast::Report;
 use super::request::Request;
 use super::site::typed::Entry;
@@ -13,6 +13,7 @@ use crate::types::abi::{Arguments, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::types::ty::Type;
+use crate::value::Value;
 use crate::value::argument::Argument;
 
 /// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
@@ -67,6 +68,24 @@ impl Object {
         self.perform_then(selector, arguments, |result| {
             mem::replace(result, Argument::vacant(Type::of::<()>()))
         })
+    }
+
+    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]; for a `Result`, its
+    /// `Ok`. `E` is [`SendError`], or the caller's own error type, which saves moving the value.
+    ///
+    /// # Errors
+    /// If the message is not delivered, or the method [returns `Err`](SendError::returned).
+    #[inline]
+    pub fn perform_for_value<E: From<SendError>>(
+        &self,
+        selector: Sel,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Value, E> {
+        let failed =
+            |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
+        self.perform_then::<_, E>(selector, arguments, |result| {
+            result.take_outcome().map_err(failed)
+        })?
     }
 
     /// Lends the result to `read`, which saves moving it.

@@ -3,13 +3,23 @@
 //! A send cannot ask whether an inferred type is an object or can be cloned, but a declaration can.
 //! Start-up files the answers here.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::ptr;
 use std::sync::OnceLock;
 
 use super::ty::Type;
 use crate::sync::names::Registry;
 use crate::sync::static_ref::AtomicRef;
+
+/// What a block or a protocol found out about the types in its signatures. The layer that makes
+/// use of such facts says what they are.
+pub trait DeclaredTypes: Sync {
+    /// Files the facts.
+    fn register(&'static self);
+
+    /// The fact about one of the types.
+    fn get(&'static self, index: usize) -> Option<&'static dyn Any>;
+}
 
 /// At most one `V` for each type.
 pub(crate) struct Facts<V: Sync + 'static>(Registry<TypeId, OnceLock<AtomicRef<V>>>);

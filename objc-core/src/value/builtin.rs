@@ -1,6 +1,7 @@
 //! The types for which [`Value`] has forms of its own.
 
 use std::any::TypeId;
+use std::sync::Once;
 
 use super::type_ops::{Cloner, Parse, TypeOps, ValueCodec, write};
 use super::{Opaque, Value, text};
@@ -212,8 +213,11 @@ static OTHERS: &[TypeOps] = &[
     },
 ];
 
-pub(crate) fn register() {
-    [SCALARS, OPTIONAL_SCALARS, OTHERS].into_iter().flatten().for_each(TypeOps::register);
+pub(super) fn register() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| {
+        [SCALARS, OPTIONAL_SCALARS, OTHERS].into_iter().flatten().for_each(TypeOps::register);
+    });
 }
 
 impl Type {

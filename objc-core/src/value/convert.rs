@@ -8,9 +8,6 @@ use super::{Opaque, Value};
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::object::traits::ObjectType;
-use crate::send::destination::Destination;
-use crate::send::error::{Cause, SendError};
-use crate::types::selector::Sel;
 use crate::types::ty::Type;
 use crate::value::argument::Argument;
 
@@ -71,7 +68,7 @@ impl Type {
         self.type_ops().map(|type_ops| (type_ops, type_ops.ids[0] != self.id))
     }
 
-    pub(super) fn cloner(&'static self) -> Option<Cloner> {
+    pub(crate) fn cloner(&'static self) -> Option<Cloner> {
         let (type_ops, by_reference) = self.type_ops_by_form()?;
         type_ops.cloners[usize::from(by_reference)]
     }
@@ -184,25 +181,5 @@ impl Value {
 impl fmt::Debug for Argument<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(&self.to_value(), f)
-    }
-}
-
-impl Object {
-    /// As [`perform_with`](Self::perform_with), with the result as a [`Value`]; for a `Result`, its
-    /// `Ok`. `E` is [`SendError`], or the caller's own error type, which saves moving the value.
-    ///
-    /// # Errors
-    /// If the message is not delivered, or the method [returns `Err`](SendError::returned).
-    #[inline]
-    pub fn perform_for_value<E: From<SendError>>(
-        &self,
-        selector: Sel,
-        arguments: &mut [Argument<'_>],
-    ) -> Result<Value, E> {
-        let failed =
-            |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
-        self.perform_then::<_, E>(selector, arguments, |result| {
-            result.take_outcome().map_err(failed)
-        })?
     }
 }

@@ -1,9 +1,8 @@
 //! [`Value`]: what crosses between typed methods and code that knows only names.
 
 pub(crate) mod argument;
-pub(crate) mod builtin;
+mod builtin;
 pub(crate) mod convert;
-pub(crate) mod kept;
 pub(crate) mod result;
 pub(crate) mod returned;
 mod text;

@@ -177,7 +177,7 @@ impl Argument<'_> {
 
     /// What a caller by name gets for this result. A `Result` is used up.
     #[inline]
-    pub(super) fn take_outcome(&mut self) -> Result<Value, ReturnedError> {
+    pub(crate) fn take_outcome(&mut self) -> Result<Value, ReturnedError> {
         if self.ty().is::<()>() {
             return Ok(Value::Nil);
         }

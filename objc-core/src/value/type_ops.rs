@@ -3,7 +3,7 @@
 //! `Probe::<T>::COPY` is the inherent constant if `T: Copy`, and otherwise the one in [`Fallback`].
 //! That choice is made only for concrete types, which is why the macros spell each probe out.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::error::Error;
 use std::fmt::{Debug, Display};
@@ -12,15 +12,13 @@ use std::str::FromStr;
 
 use super::result::{self, ResultOps, Split, ToError, ToValue, first_some};
 use super::returned::ReturnedError;
-use super::{Opaque, Value, text};
+use super::{Opaque, Value, builtin, text};
 use crate::class::descriptor::construct;
 use crate::class::descriptor::{Constructor, Hooks};
 use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
-use crate::send::forward::hooks::{forward_methods, resolve_methods};
-use crate::send::forward::traits::{Forward, Resolve};
-use crate::types::facts::Facts;
+use crate::types::facts::{DeclaredTypes, Facts};
 use crate::types::ty::Type;
 use crate::value::argument::Argument;
 
@@ -32,19 +30,19 @@ static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
 /// Copies arguments of one type out of their message, and makes new ones from the copies.
 #[derive(Clone, Copy)]
 pub struct Cloner {
-    pub(super) keep: fn(&Argument<'_>) -> Option<Opaque>,
-    pub(super) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
+    pub(crate) keep: fn(&Argument<'_>) -> Option<Opaque>,
+    pub(crate) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
 }
 
 impl Cloner {
-    pub(super) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
+    pub(crate) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().cloned().map(Opaque::new),
             lend: |kept| kept.get::<T>().cloned().map(Argument::new),
         }
     }
 
-    pub(super) const fn by_reference<T: ToOwned<Owned: Send + Sync> + ?Sized + 'static>() -> Self {
+    pub(crate) const fn by_reference<T: ToOwned<Owned: Send + Sync> + ?Sized + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().map(|value| Opaque::new(value.to_owned())),
             lend: |kept| {
@@ -117,7 +115,7 @@ impl TypeOps {
         Self { ids, copy, default, cloners, codec, parse: first_some(&parsers), debug, result }
     }
 
-    pub(crate) fn register(&'static self) {
+    pub(super) fn register(&'static self) {
         for id in self.ids {
             TYPE_OPS.learn(id, self);
         }
@@ -144,6 +142,23 @@ impl TypeOps {
     }
 }
 
+impl<const N: usize> DeclaredTypes for [TypeOps; N] {
+    fn register(&'static self) {
+        register_declared(self);
+    }
+
+    fn get(&'static self, index: usize) -> Option<&'static dyn Any> {
+        Some(self.as_slice().get(index)?)
+    }
+}
+
+/// Makes `declared` the operations of each of their types that has none yet.
+pub(crate) fn register_declared(declared: &'static [TypeOps]) {
+    // The built-in operations go first, as they know more than a probe can find out.
+    builtin::register();
+    declared.iter().for_each(TypeOps::register);
+}
+
 impl Type {
     #[inline]
     pub(super) fn type_ops(&'static self) -> Option<&'static TypeOps> {
@@ -152,6 +167,7 @@ impl Type {
 
     #[cold]
     fn declared_type_ops(&'static self) -> Option<&'static TypeOps> {
+        builtin::register();
         _ = startup::attach_linked();
         TYPE_OPS.of(self)
     }
@@ -290,8 +306,6 @@ probes! {
 
     [T: Drop] T { HAS_DROP: bool = true }
     [T: ObjcClass + KindOf<Object> + Default] T { CONSTRUCTOR: Option<Constructor> = Some(construct::<T>) }
-    [T: Resolve] T { RESOLVE: Option<Hooks> = Some(resolve_methods::<T>) }
-    [T: Forward] T { FORWARD: Option<Hooks> = Some(forward_methods::<T>) }
 }
 
 fn show<T: Debug + 'static>(kept: &Opaque) -> Option<&dyn Debug> {

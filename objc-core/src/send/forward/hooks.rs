@@ -7,7 +7,7 @@
 use super::traits::{Forward, Resolve, handles_nothing, resolves_nothing};
 use crate::class::Class;
 use crate::class::cache::Found;
-use crate::class::descriptor::Declaration;
+use crate::class::descriptor::{Declaration, Hooks};
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::id::Id;
@@ -20,6 +20,7 @@ use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel, signature};
 use crate::types::source::{About, Visibility};
 use crate::types::ty::{Owned, Written};
+use crate::value::type_ops::Probe;
 
 const RESOLVER: &Signature = Signature::owned::<(Sel,), bool>();
 const HANDLER: &Signature = {
@@ -149,14 +150,14 @@ macro_rules! hook {
 const CLASS_SIDE: u8 =
     Declaration::CLASS_METHOD | Declaration::CUSTOM_SELECTOR | Declaration::SENDS_TO_SUPER;
 
-pub(crate) fn resolve_methods<T: Resolve>() -> Vec<Declaration> {
+fn resolve_methods<T: Resolve>() -> Vec<Declaration> {
     vec![
         hook!(T::resolve_instance_method, RESOLVE_INSTANCE_METHOD, "selector", CLASS_SIDE),
         hook!(T::resolve_class_method, RESOLVE_CLASS_METHOD, "selector", CLASS_SIDE),
     ]
 }
 
-pub(crate) fn forward_methods<T: Forward>() -> Vec<Declaration> {
+fn forward_methods<T: Forward>() -> Vec<Declaration> {
     vec![
         hook!(T::forwarding_target, FORWARDING_TARGET, "selector", 0),
         hook!(T::forward_invocation, FORWARD_INVOCATION, "invocation", 0),
@@ -165,4 +166,14 @@ pub(crate) fn forward_methods<T: Forward>() -> Vec<Declaration> {
         hook!(T::class_forward_invocation, FORWARD_INVOCATION, "invocation", CLASS_SIDE),
         hook!(T::class_does_not_recognize, DOES_NOT_RECOGNIZE, "selector", CLASS_SIDE),
     ]
+}
+
+#[allow(missing_docs)]
+impl<T: Resolve> Probe<T> {
+    pub const RESOLVE: Option<Hooks> = Some(resolve_methods::<T>);
+}
+
+#[allow(missing_docs)]
+impl<T: Forward> Probe<T> {
+    pub const FORWARD: Option<Hooks> = Some(forward_methods::<T>);
 }

@@ -1,6 +1,7 @@
 //! [`Invocation`]: a message as a value.
 
 mod error;
+pub(crate) mod kept;
 mod target;
 
 use std::fmt;

@@ -20,12 +20,12 @@ use super::typed::Entry;
 use crate::object::header::Object;
 use crate::send::error::SendError;
 use crate::send::fast::{OnError, Panic, Report};
+use crate::send::invocation::kept::KeptInvocation;
 use crate::send::invocation::{ArgumentError, Invocation};
 use crate::types::abi::{Arguments, Frame, Kinds};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel, signature};
 use crate::types::ty::Owned;
-use crate::value::kept::KeptInvocation;
 
 /// The [`TypedSel`] of a selector that is spelled out at the call site. The compiler infers its types,
 /// and makes it a constant.

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::type_ops::Cloner;
-use super::{Opaque, Value};
+use super::{ArgumentError, Invocation, InvocationTarget};
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
 use crate::send::error::SendError;
-use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 use crate::types::selector::Sel;
 use crate::value::argument::{Argument, ArgumentList};
+use crate::value::type_ops::Cloner;
+use crate::value::{Opaque, Value};
 
 /// A message to send later, any number of times, from any thread.
 ///
