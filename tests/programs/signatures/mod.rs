@@ -3,6 +3,8 @@
 //! A [`case`] is drawn from its seed by [`generate`]. [`model`] says what each of its sends must do,
 //! and `real` runs it, once for each kind of class.
 
+#![expect(clippy::duplicate_mod, reason = "one source serves both kinds of class")]
+
 mod case;
 mod generate;
 mod journal;
@@ -10,12 +12,23 @@ mod model;
 
 use crate::check::setting;
 
-/// To test another kind of class, copy this module and its test, and name that kind's root.
 #[path = "."]
 mod shared {
     use objc_core::Object as Root;
 
     pub mod real;
+}
+
+#[path = "."]
+mod local {
+    use objc_core::LocalObject as Root;
+
+    pub mod real;
+}
+
+#[test]
+fn local_classes_give_the_same_answer_on_every_path() {
+    run_cases(&local::real::signatures(), local::real::run);
 }
 
 #[test]
