@@ -35,7 +35,7 @@
 //! | Declare | [`macro@objc_class`], [`macro@objc_methods`], [`macro@objc_category`], [`macro@objc_protocol`] |
 //! | Hold objects and state | [`Id`], [`Weak`], [`Ivar`], [`AssociatedKey`] |
 //! | Send | [`msg_send!`], [`try_msg_send!`], [`Object::perform`], [`Object::call_by_name`] |
-//! | Change methods | [`imp!`], [`Class::intercept`], [`Class::replace_method`], [`ClassBuilder`] |
+//! | Change methods | [`imp!`], [`Class::intercept`], [`Class::replace_method`], [`Patch`], [`ClassBuilder`] |
 //! | Handle missing methods | [`Resolve`], [`Forward`], [`Proxy`], [`Invocation`] |
 //! | Keep a message for later | [`invocation!`], [`KeptInvocation`] |
 //! | Read, set and watch keys | [`Object::value_for_key`], [`Object::observe`], [`Value`] |
@@ -109,6 +109,9 @@ pub use crate::change::around::{Around, Proceeded};
 pub use crate::change::builder::{ClassBuilder, IvarKey};
 pub use crate::change::intercept::Interception;
 pub use crate::change::method::Method;
+pub use crate::change::patch::error::{PatchError, PatchProblem};
+pub use crate::change::patch::reflect::{MethodPatch, PatchAction, PatchInfo};
+pub use crate::change::patch::{AppliedPatch, Patch};
 pub use crate::class::Class;
 pub use crate::class::descriptor::{Category, Declaration, Field};
 pub use crate::class::error::{ClassError, LoadError, UnknownName};

@@ -37,12 +37,16 @@ impl Unwinding {
 /// Runs `hook`, and returns what its panic said.
 pub(crate) fn contain(hook: impl FnOnce()) -> Result<(), Arc<str>> {
     panic::catch_unwind(AssertUnwindSafe(hook)).map_err(|panic| {
-        let owned = || panic.downcast_ref::<String>().map(String::as_str);
-        let text = panic.downcast_ref::<&str>().copied().or_else(owned);
-        let message = text.unwrap_or("(a payload that is not text)").into();
+        let message = message_of(&*panic).unwrap_or("(a payload that is not text)").into();
         discard(panic);
         message
     })
+}
+
+/// What a panic said, if its payload is text.
+pub(crate) fn message_of(panic: &(dyn Any + Send)) -> Option<&str> {
+    let owned = || panic.downcast_ref::<String>().map(String::as_str);
+    panic.downcast_ref::<&str>().copied().or_else(owned)
 }
 
 /// A payload's `Drop` is user code too.

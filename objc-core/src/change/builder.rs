@@ -12,7 +12,7 @@ use crate::class::error::ClassError;
 use crate::class::imp::Imp;
 use crate::class::protocol::Protocol;
 use crate::class::refusal::MethodError;
-use crate::class::runtime::{self, Initializer, NewClass};
+use crate::class::runtime::{self, Initializer, NewClass, Runtime};
 use crate::class::{Class, lookup};
 use crate::limits::MAX_DEPTH;
 use crate::object::attachment::AttachmentKey;
@@ -85,17 +85,7 @@ impl ClassBuilder {
     /// If the name is taken or unusable, `superclass` is a metaclass, or the hierarchy would be
     /// deeper than [`MAX_DEPTH`].
     pub fn new(name: &str, superclass: Class) -> Result<Self, ClassError> {
-        if name.is_empty()
-            || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"')
-        {
-            return Err(ClassError::InvalidName(name.to_owned()));
-        }
-        if superclass.is_metaclass() {
-            return Err(ClassError::Metaclass(superclass));
-        }
-        if superclass.ancestry().count() >= MAX_DEPTH {
-            return Err(ClassError::TooDeep(superclass));
-        }
+        check_definition(name, superclass)?;
         check_free(name)?;
         Ok(Self {
             name: name.to_owned(),
@@ -190,16 +180,7 @@ impl ClassBuilder {
                 .map_err(|error| ClassError::Method(Box::new(error)))?;
         }
 
-        let name = String::leak(name);
-        let class = runtime.create(&NewClass {
-            name,
-            path: name,
-            superclass: Some(superclass),
-            compiled: superclass.0.compiled,
-            blueprint: superclass.table().blueprint.expect("the superclass is no metaclass"),
-            instance_slots: 0,
-            class_slots: 0,
-        });
+        let class = runtime.create_subclass(name, superclass);
         runtime[class].initializer = initializer;
         runtime[class].methods.reserve(methods.len());
         for ((side, selector), imp) in methods {
@@ -221,6 +202,36 @@ impl ClassBuilder {
     }
 }
 
+impl Runtime {
+    /// Makes a class with nothing of its own, which is not yet registered.
+    pub(super) fn create_subclass(&mut self, name: String, superclass: Class) -> Class {
+        let name = String::leak(name);
+        self.create(&NewClass {
+            name,
+            path: name,
+            superclass: Some(superclass),
+            compiled: superclass.0.compiled,
+            blueprint: superclass.isa().blueprint.expect("the superclass is no metaclass"),
+            instance_slots: 0,
+            class_slots: 0,
+        })
+    }
+}
+
+/// Whether a class could have this name and superclass, if no other has the name.
+pub(super) fn check_definition(name: &str, superclass: Class) -> Result<(), ClassError> {
+    if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"') {
+        return Err(ClassError::InvalidName(name.to_owned()));
+    }
+    if superclass.is_metaclass() {
+        return Err(ClassError::Metaclass(superclass));
+    }
+    if superclass.ancestry().count() >= MAX_DEPTH {
+        return Err(ClassError::TooDeep(superclass));
+    }
+    Ok(())
+}
+
 fn check_free(name: &str) -> Result<(), ClassError> {
     if lookup::is_taken(name) { Err(ClassError::NameTaken(name.to_owned())) } else { Ok(()) }
 }
@@ -231,8 +242,24 @@ impl fmt::Debug for ClassBuilder {
     }
 }
 
-/// Reaches an ivar that was added with [`ClassBuilder::add_ivar`].
+/// Reaches an ivar that was added with [`ClassBuilder::add_ivar`] or
+/// [`Patch::add_ivar`](crate::Patch::add_ivar).
 pub struct IvarKey<T: 'static>(&'static (AttachmentKey<Ivar<T>>, OnceLock<Class>));
+
+impl<T> IvarKey<T> {
+    /// A key whose class is not known yet.
+    fn new() -> Self {
+        let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
+        KEYS.lock().push(&key.1);
+        Self(key)
+    }
+
+    pub(super) fn for_class(class: Class) -> Self {
+        let key = Self::new();
+        key.0.1.get_or_init(|| class);
+        key
+    }
+}
 
 impl<T: Default + Send + Sync> IvarKey<T> {
     /// The object's ivar, if the object is a kind of the class that has it.

@@ -1,11 +1,12 @@
 //! Adding, replacing, removing and exchanging bodies.
-
-use std::sync::Arc;
+//!
+//! These changes last. They are made to a class's own bodies, beneath the layers of patches.
 
 use crate::class::Class;
 use crate::class::chain::Body;
-use crate::class::imp::{Imp, Needs};
+use crate::class::imp::Imp;
 use crate::class::methods::MethodEntry;
+use crate::class::patched::PatchName;
 use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
@@ -23,7 +24,7 @@ impl Class {
     #[doc(alias = "class_addMethod")]
     pub fn add_method(self, selector: Sel, imp: Imp) -> Result<(), MethodError> {
         let mut runtime = runtime::lock();
-        if runtime[self].methods.get(&selector).is_some_and(|entry| entry.body.is_some()) {
+        if runtime[self].methods.get(&selector).is_some_and(|entry| entry.top_body().is_some()) {
             return Err(MethodError::AlreadyDefined { class: self, selector });
         }
         runtime.check(self, selector, &imp)?;
@@ -35,6 +36,9 @@ impl Class {
     ///
     /// If the method was inherited, only this class and its subclasses change, and the result is
     /// `None`. Inside `imp`, [`original!`](crate::original) calls what was there before.
+    ///
+    /// The change is made beneath any [`Patch`](crate::Patch): where one replaces the method, `imp`
+    /// is what its `original!` calls, and what is left when it is removed.
     ///
     /// # Errors
     /// If `imp` has the wrong signature or was written for another class.
@@ -51,9 +55,17 @@ impl Class {
     /// If the class has no method of its own for `selector`.
     pub fn remove_method(self, selector: Sel) -> Result<Imp, MethodError> {
         let mut runtime = runtime::lock();
+        if let Some(entry) = runtime[self].methods.get_mut(&selector)
+            && entry.added_by().is_some()
+        {
+            entry.change_layers(|patched| patched.added_by = None);
+        }
         let old = runtime.take_body(self, selector);
         runtime.invalidate(self, selector);
-        old.ok_or(MethodError::NotOwn { class: self, selector })
+        old.ok_or_else(|| {
+            let patch = runtime[self].methods.get(&selector).and_then(MethodEntry::replaced_by);
+            patch.map_or(MethodError::NotOwn { class: self, selector }, patched(self, selector))
+        })
     }
 
     /// Swaps the bodies of two methods, in one step for every thread. Doing it twice undoes it.
@@ -62,7 +74,8 @@ impl Class {
     /// follows later changes in the superclass. Interceptions stay with their selectors.
     ///
     /// # Errors
-    /// If either method does not exist, or their signatures differ.
+    /// If either method does not exist, their signatures differ, or one belongs to a
+    /// [`Patch`](crate::Patch) and the other does not.
     #[doc(alias = "method_exchangeImplementations")]
     pub fn exchange_methods(self, first: Sel, second: Sel) -> Result<(), MethodError> {
         exchange([(self, first), (self, second)])
@@ -74,8 +87,12 @@ pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
         class.table().resolve(selector);
     }
     let mut runtime = runtime::lock();
+    runtime.check_same_adder(methods)?;
     let [first, second] = methods.map(|(class, selector)| {
-        runtime.current(class, selector).ok_or(MethodError::NotFound { class, selector })
+        runtime.current(class, selector).ok_or_else(|| {
+            let patch = runtime.entries(class, selector).find_map(|(_, entry)| entry.replaced_by());
+            patch.map_or(MethodError::NotFound { class, selector }, patched(class, selector))
+        })
     });
     let moves = [(methods[0], second?), (methods[1], first?)];
     for ((class, selector), imp) in &moves {
@@ -89,39 +106,87 @@ pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
     Ok(())
 }
 
+fn patched(class: Class, selector: Sel) -> impl Fn(PatchName) -> MethodError {
+    move |patch| MethodError::Patched { class, selector, patch: patch.as_str() }
+}
+
 impl Runtime {
+    /// A patch takes away the methods that it added. So their bodies may only move among those, or
+    /// one would outlast the patch, and another be lost with it.
+    fn check_same_adder(&self, methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
+        let adder = |(class, selector)| self[class].methods.get(&selector)?.added_by();
+        if adder(methods[0]) != adder(methods[1]) {
+            for (class, selector) in methods {
+                adder((class, selector)).map(patched(class, selector)).map_or(Ok(()), Err)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a patch may add `imp` as the own body of `class` for `selector`.
+    pub(super) fn check_addition(
+        &self,
+        class: Class,
+        selector: Sel,
+        imp: &Imp,
+    ) -> Result<(), MethodError> {
+        match self[class].methods.get(&selector).filter(|entry| entry.body.is_some()) {
+            Some(entry) => {
+                let defined = MethodError::AlreadyDefined { class, selector };
+                Err(entry.added_by().map_or(defined, patched(class, selector)))
+            }
+            None => self.check(class, selector, imp),
+        }
+    }
+
     /// Whether `imp` may be a body or an interception for `selector` in `class`.
     #[inline]
     pub(super) fn check(&self, class: Class, selector: Sel, imp: &Imp) -> Result<(), MethodError> {
-        if self.check_inherited(class, selector, imp)?.is_some() {
+        check_receiver(class, selector, imp)?;
+        self.check_types(class, selector, imp.signature)
+    }
+
+    /// Whether `selector` may have `signature` in `class`.
+    #[inline]
+    pub(super) fn check_types(
+        &self,
+        class: Class,
+        selector: Sel,
+        signature: &'static Signature,
+    ) -> Result<(), MethodError> {
+        if self.check_inherited_types(class, selector, signature)? {
             return Ok(());
         }
         // The selector is new here, so the subclasses that have it would become overrides.
         let mut below = (self.descendants(class))
             .filter_map(|subclass| Some((subclass, self[subclass].methods.get(&selector)?)));
-        below.try_for_each(|(owner, entry)| check_signature(owner, selector, entry, imp))
+        below.try_for_each(|(owner, entry)| check_signature(owner, selector, entry, signature))
     }
 
-    /// As [`check`](Self::check), with no regard for subclasses. Returns the signature that
-    /// the selector has already, which equals the imp's.
+    /// As [`check`](Self::check), with no regard for subclasses.
     #[inline]
     pub(super) fn check_inherited(
         &self,
         class: Class,
         selector: Sel,
         imp: &Imp,
-    ) -> Result<Option<&'static Signature>, MethodError> {
-        if !imp.needs.are_met_by(class) {
-            return Err(MethodError::Receiver { class, selector, needs: imp.needs.to_string() });
-        }
+    ) -> Result<(), MethodError> {
+        check_receiver(class, selector, imp)?;
+        self.check_inherited_types(class, selector, imp.signature).map(drop)
+    }
+
+    /// Returns whether `class` has or inherits the selector already.
+    #[inline]
+    fn check_inherited_types(
+        &self,
+        class: Class,
+        selector: Sel,
+        signature: &'static Signature,
+    ) -> Result<bool, MethodError> {
         match self.entries(class, selector).next() {
-            Some((owner, entry)) => {
-                check_signature(owner, selector, entry, imp).map(|()| Some(entry.typed.signature))
-            }
-            None if selector.name().matches(':').count() == imp.signature.parameters().len() => {
-                Ok(None)
-            }
-            None => Err(MethodError::Colons { selector, found: imp.signature }),
+            Some((owner, entry)) => check_signature(owner, selector, entry, signature).map(|()| true),
+            None if selector.name().matches(':').count() == signature.parameters().len() => Ok(false),
+            None => Err(MethodError::Colons { selector, found: signature }),
         }
     }
 
@@ -150,12 +215,12 @@ impl Runtime {
             .or_insert_with(|| MethodEntry::new(selector.key(signature)))
     }
 
-    /// Forgets a entry that has nothing left, so that its selector is free to take other types.
+    /// Forgets an entry that has nothing left, so that its selector is free to take other types.
     pub(super) fn prune(&mut self, class: Class, selector: Sel) {
         let methods = &mut self[class].methods;
         if methods
             .get(&selector)
-            .is_some_and(|entry| !entry.answers() && entry.declaration.is_none())
+            .is_some_and(MethodEntry::is_unused)
         {
             methods.remove(&selector);
         }
@@ -184,13 +249,22 @@ impl Runtime {
 }
 
 #[inline]
+fn check_receiver(class: Class, selector: Sel, imp: &Imp) -> Result<(), MethodError> {
+    if imp.needs.are_met_by(class) {
+        Ok(())
+    } else {
+        Err(MethodError::Receiver { class, selector, needs: imp.needs.to_string() })
+    }
+}
+
+#[inline]
 fn check_signature(
     owner: Class,
     selector: Sel,
     entry: &MethodEntry,
-    imp: &Imp,
+    found: &'static Signature,
 ) -> Result<(), MethodError> {
-    let (expected, found) = (entry.typed.signature, imp.signature);
+    let expected = entry.typed.signature;
     if expected == found {
         Ok(())
     } else {
@@ -202,12 +276,9 @@ impl Locked {
     /// Makes a checked `imp` the class's own body, and returns the old one.
     #[inline(always)]
     pub(super) fn install(&mut self, class: Class, selector: Sel, mut imp: Imp) -> Option<Imp> {
-        if imp.uses_original && imp.node.next.is_none() {
+        if imp.lacks_original() {
             let own = self[class].methods.get(&selector).and_then(|entry| entry.body.clone());
-            if let Some(previous) = own.or_else(|| Imp::inherited(class, selector, imp.signature)) {
-                imp.node.next = Some(Arc::new(previous.node));
-                imp.needs = Needs::KindOf(class);
-            }
+            imp.link_to(own, class, selector);
         }
         if let Some(code) = imp.plain_code()
             && let Some(entry) = self[class].methods.get_mut(&selector)

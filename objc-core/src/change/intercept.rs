@@ -242,7 +242,7 @@ impl LocalObject {
 impl Locked {
     /// Whether `imp` may intercept `selector` in `class`. Returns the method's own copy of the
     /// signature, which a call can compare by its address.
-    fn check_interception(
+    pub(super) fn check_interception(
         &self,
         class: Class,
         selector: Sel,

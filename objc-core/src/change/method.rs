@@ -6,6 +6,7 @@ use super::install;
 use crate::class::Class;
 use crate::class::descriptor::Declaration;
 use crate::class::imp::{Imp, Origin};
+use crate::class::patched::Layer;
 use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Runtime};
 use crate::types::selector::Sel;
@@ -32,7 +33,8 @@ impl Runtime {
         let mut interceptions = 0;
         let (owner, entry, body) = self.entries(class, selector).find_map(|(owner, entry)| {
             interceptions += entry.interceptions.len();
-            Some((owner, entry, entry.body.as_ref()?))
+            interceptions += entry.layers().iter().filter_map(Layer::interception).count();
+            Some((owner, entry, entry.top_body()?))
         })?;
         Some(Method {
             class,
@@ -80,7 +82,7 @@ impl Class {
     #[doc(alias = "class_copyMethodList")]
     pub fn methods(self) -> Vec<Method> {
         let runtime = runtime::lock();
-        let own = runtime[self].methods.iter().filter(|(_, entry)| entry.body.is_some());
+        let own = runtime[self].methods.iter().filter(|(_, entry)| entry.top_body().is_some());
         runtime.methods(self, own.map(|(&selector, _)| selector))
     }
 
@@ -140,7 +142,7 @@ impl Method {
         self.origin
     }
 
-    /// How many class-wide interceptions run before the body.
+    /// How many class-wide interceptions run before the body, those of patches included.
     pub fn interceptions(&self) -> usize {
         self.interceptions
     }
@@ -153,7 +155,9 @@ impl Method {
     /// The current body, interceptions aside; `None` if the method has been removed since.
     #[doc(alias = "method_getImplementation")]
     pub fn implementation(&self) -> Option<Imp> {
-        runtime::lock().entries(self.class, self.selector).find_map(|(_, entry)| entry.body.clone())
+        let runtime = runtime::lock();
+ let mut entries = runtime.entries(self.class, self.selector);
+ entries.find_map(|(owner, entry)| entry.linked_body(owner, self.selector))
     }
 
     /// As [`Class::replace_method`] on the class that this was fetched from.

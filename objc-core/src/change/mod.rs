@@ -9,4 +9,5 @@ pub(crate) mod closure;
 pub(crate) mod install;
 pub(crate) mod intercept;
 pub(crate) mod method;
+pub(crate) mod patch;
 mod set_class;

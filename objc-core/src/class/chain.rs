@@ -12,6 +12,7 @@ use std::thread::{self, ThreadId};
 use std::{iter, ptr};
 
 use super::Class;
+use super::patched::PatchName;
 use crate::types::abi::{Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
@@ -56,6 +57,8 @@ pub(crate) enum Applies {
     /// An object's own interception outlasts its class's method, which may come back with other types.
     ToSignature(&'static Signature),
     OnThread(ThreadId),
+    /// Always, and a failure in the node names this patch.
+    InPatch(PatchName),
 }
 
 /// Tells one interception from every other.
@@ -72,7 +75,7 @@ impl Applies {
         match self {
             Self::Always => true,
             Self::ToSignature(own) => ptr::eq(own, signature),
-            Self::OnThread(_) => false,
+            Self::OnThread(_) | Self::InPatch(_) => false,
         }
     }
 
@@ -82,7 +85,7 @@ impl Applies {
         thread_local!(static CURRENT: ThreadId = thread::current().id());
 
         match self {
-            Self::Always => true,
+            Self::Always | Self::InPatch(_) => true,
             Self::ToSignature(own) => own == signature,
             Self::OnThread(thread) => CURRENT.with(|&current| current == thread),
         }
@@ -93,6 +96,15 @@ impl ChainNode {
     #[inline(always)]
     pub(crate) fn new(body: Body) -> Self {
         Self { body, applies: Applies::Always, next: None, interception: None }
+    }
+
+    /// The node's code, if a send can call it with no chain.
+    #[inline]
+    pub(crate) fn plain_code(&self) -> Option<Code> {
+        match (&self.body, self.applies) {
+            (&Body::Native(code), Applies::Always) => Some(code),
+            _ => None,
+        }
     }
 
     /// This node and those behind it.
@@ -114,7 +126,7 @@ impl Drop for ChainNode {
 /// The interceptions of one method, in the order in which they run.
 ///
 /// A change copies the nodes in front of it that a call may be using, and shares the rest.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Interceptions {
     pub(super) first: Option<Arc<ChainNode>>,
     pub(super) len: usize,

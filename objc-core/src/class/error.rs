@@ -125,6 +125,24 @@ pub enum ClassError {
     #[error("a class named {0:?} already exists; choose another name")]
     NameTaken(String),
 
+    /// A patch defines one of its classes again, with another superclass.
+    #[error(
+        "`{0}` is already defined with another superclass, and its objects may be alive; remove the \
+         patch first, or rename the class"
+    )]
+    OtherSuperclass(Class),
+
+    /// A patch gives an ivar to a class that it does not define.
+    #[error(
+        "the patch `{patch}` does not define `{class}`, so it cannot give it an ivar; use an `AssociatedKey`"
+    )]
+    NotInPatch {
+        /// The class.
+        class: Class,
+        /// The name of the patch.
+        patch: &'static str,
+    },
+
     /// A class's name must be usable as one.
     #[error("{0:?} cannot name a class; use a name that is not empty and has no spaces or quotes")]
     InvalidName(String),

@@ -138,10 +138,10 @@ impl Imp {
         Some(Self::new(signature, Needs::KindOf(class), body))
     }
 
-    /// The code, unless this is a closure or leads to another method.
+    /// The code, unless this is a closure, belongs to a patch or leads to another method.
     #[inline]
     pub(crate) fn plain_code(&self) -> Option<Code> {
-        if let Body::Native(code) = self.node.body { Some(code) } else { None }
+        self.node.plain_code()
     }
 
     /// The types of the arguments and the result.

@@ -1,8 +1,10 @@
 //! Finding classes and their parts, and what a name that is not found may have meant.
 
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::descriptor::{Category, Field};
 use super::error::ClassError;
@@ -17,11 +19,24 @@ static NAMES: Names<Name> = Names::new();
 /// On a class that was built at run time: its ivars.
 pub(crate) static ADDED_FIELDS: AttachmentKey<Vec<Field>> = AttachmentKey::new();
 
-/// A bare name or a path, and the first class to have it.
+/// A bare name or a path.
 struct Name {
     text: &'static str,
-    class: OnceLock<Class>,
-    ambiguous: AtomicBool,
+    /// The first class that ever had it.
+    first: Class,
+    /// Whether `classes` is just `first`, which spares a look-up the lock.
+    is_first_alone: AtomicBool,
+    /// Those that have it now.
+    classes: Mutex<SmallVec<Class, 1>>,
+}
+
+impl Name {
+    fn change(&self, change: impl FnOnce(&mut SmallVec<Class, 1>)) {
+        let mut classes = self.classes.lock();
+        change(&mut classes);
+        let is_first_alone = **classes == [self.first];
+        self.is_first_alone.store(is_first_alone, Release);
+    }
 }
 
 impl Named for Name {
@@ -38,49 +53,64 @@ pub(super) fn class_count() -> usize {
     CLASS_COUNT.load(Relaxed)
 }
 
-pub(super) fn register_names(class: Class) {
+pub(super) fn count_class() {
     CLASS_COUNT.fetch_add(1, Relaxed);
+}
+
+pub(super) fn register_names(class: Class) {
     for text in [class.name(), class.path()] {
         let name = NAMES.get_or_insert(text, || Name {
             text,
-            class: OnceLock::new(),
-            ambiguous: AtomicBool::new(false),
+            first: class,
+            is_first_alone: AtomicBool::new(false),
+            classes: Mutex::default(),
         });
-        if *name.class.get_or_init(|| class) != class {
-            name.ambiguous.store(true, Relaxed);
-        }
+        name.change(|classes| {
+            if !classes.contains(&class) {
+                classes.push(class);
+            }
+        });
+    }
+}
+
+pub(super) fn release_names(class: Class) {
+    for name in [class.name(), class.path()].into_iter().filter_map(|text| NAMES.find(text)) {
+        name.change(|classes| classes.retain(|other| *other != class));
     }
 }
 
 pub(crate) fn is_taken(name: &str) -> bool {
-    NAMES.find(name).is_some()
+    NAMES.find(name).is_some_and(|name| !name.classes.lock().is_empty())
 }
 
 impl Class {
     /// The registered class with this name or path.
     #[inline]
     pub(crate) fn find(name: &str) -> Result<Self, ClassError> {
-        let unique = NAMES.find(name).filter(|found| !found.ambiguous.load(Relaxed));
-        match unique.and_then(|found| found.class.get()) {
-            Some(&class) => Ok(class),
-            None => Err(Self::not_unique(name)),
+        match NAMES.find(name) {
+            Some(found) if found.is_first_alone.load(Acquire) => Ok(found.first),
+            found => Self::only_one_of(name, found),
         }
     }
 
     #[cold]
-    fn not_unique(name: &str) -> ClassError {
-        if !NAMES.find(name).is_some_and(|found| found.ambiguous.load(Relaxed)) {
-            return ClassError::NotFound { name: name.into() };
+    fn only_one_of(name: &str, found: Option<&Name>) -> Result<Self, ClassError> {
+        let classes = found.map(|found| found.classes.lock().clone()).unwrap_or_default();
+        match *classes {
+            [] => Err(ClassError::NotFound { name: name.into() }),
+            [class] => Ok(class),
+            _ => {
+                let paths = classes.into_iter().map(Self::path).collect();
+                Err(ClassError::Ambiguous { name: name.to_owned(), paths })
+            }
         }
-        let runtime = runtime::lock();
-        let sharers =
-            runtime.classes().filter(|class| [class.name(), class.path()].contains(&name));
-        ClassError::Ambiguous { name: name.to_owned(), paths: sharers.map(Self::path).collect() }
     }
 
     /// The classes whose superclass this is, by name.
     pub fn subclasses(self) -> Vec<Self> {
-        let mut subclasses = runtime::lock()[self].subclasses.clone();
+        let runtime = runtime::lock();
+        let mut subclasses = runtime[self].subclasses.clone();
+        subclasses.retain(|subclass| !runtime[subclass.instance_side()].is_hidden);
         subclasses.retain(|subclass| subclass.is_metaclass() == self.is_metaclass());
         subclasses.sort_by_key(|subclass| (subclass.name(), subclass.path()));
         subclasses

@@ -9,6 +9,7 @@ use super::Class;
 use super::chain::Interceptions;
 use super::descriptor::Declaration;
 use super::imp::Imp;
+use super::patched::{Layer, Patched};
 use super::runtime::Runtime;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
@@ -18,30 +19,39 @@ use crate::types::source::Visibility;
 pub(crate) type MethodTable = HashMap<Sel, MethodEntry>;
 
 /// What one class has for one selector.
+#[derive(Clone)]
 pub(crate) struct MethodEntry {
     /// The selector and its signature.
     pub(crate) typed: &'static TypedSel,
     /// Outlasts changes to the body, as the typed method that it describes does.
     pub(crate) declaration: Option<&'static Declaration>,
+    /// The class's own body, which is beneath the layers of patches.
     pub(crate) body: Option<Imp>,
     pub(crate) interceptions: Interceptions,
+    pub(crate) patched: Option<Box<Patched>>,
 }
 
 impl MethodEntry {
     pub(crate) fn new(typed: &'static TypedSel) -> Self {
-        Self { typed, declaration: None, body: None, interceptions: Interceptions::default() }
+        Self { typed, declaration: None, body: None, interceptions: Interceptions::default(), patched: None }
     }
 
-    /// The body, if a send can call it with no chain.
+    /// The body, if it is plain code and nothing is in front of it.
     #[inline]
     pub(crate) fn plain_code(&self) -> Option<Code> {
-        self.body.as_ref()?.plain_code().filter(|_| self.interceptions.is_empty())
+        let is_alone = self.interceptions.is_empty() && self.patched.is_none();
+        self.body.as_ref()?.plain_code().filter(|_| is_alone)
+    }
+
+    pub(crate) fn is_unused(&self) -> bool {
+        !self.answers() && self.declaration.is_none() && self.patched.is_none()
     }
 
     /// Whether a search for a method stops here.
     #[inline]
     pub(crate) fn answers(&self) -> bool {
-        self.body.is_some() || !self.interceptions.is_empty()
+        self.body.is_some()
+ || !self.interceptions.is_empty() || self.layers().iter().any(Layer::has_body)
     }
 }
 

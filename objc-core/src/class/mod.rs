@@ -12,6 +12,7 @@ pub(crate) mod imp;
 pub(crate) mod lookup;
 pub(crate) mod methods;
 pub(crate) mod own_chains;
+pub(crate) mod patched;
 pub(crate) mod protocol;
 pub(crate) mod refusal;
 pub(crate) mod roots;
@@ -25,7 +26,7 @@ use std::{fmt, iter};
 use self::descriptor::ClassDescriptor;
 use self::dispatch_table::DispatchTable;
 use self::error::ClassError;
-use self::protocol::Protocol;
+use self::protocol::Adoption;
 use crate::object::header::Object;
 use crate::sync::init_once::InitOnce;
 use crate::sync::list::List;
@@ -71,7 +72,7 @@ pub(crate) struct ClassData {
     /// The nearest ancestor, or the class itself, that is a Rust type.
     pub(crate) compiled: &'static ClassDescriptor,
     /// Those adopted by this very class. It grows under the runtime lock.
-    pub(crate) protocols: List<Protocol>,
+    pub(crate) protocols: List<Adoption>,
     pub(crate) initialization: InitOnce<ClassError>,
 }
 

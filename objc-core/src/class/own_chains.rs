@@ -109,7 +109,7 @@ impl OwnChain {
     pub(crate) fn newest_signature(&self) -> Option<&'static Signature> {
         self.first.read()?.iter().find_map(|node| match node.applies {
             Applies::ToSignature(signature) => Some(signature),
-            Applies::Always | Applies::OnThread(_) => None,
+            Applies::Always | Applies::OnThread(_) | Applies::InPatch(_) => None,
         })
     }
 

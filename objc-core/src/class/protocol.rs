@@ -1,6 +1,8 @@
 //! Protocols: named sets of messages that any class can adopt.
 
 use std::fmt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use smallvec::SmallVec;
 
@@ -145,13 +147,13 @@ impl Class {
     /// The protocols that this very class adopts, itself or by category.
     #[doc(alias = "class_copyProtocolList")]
     pub fn protocols(self) -> Vec<Protocol> {
-        self.instance_side().0.protocols.iter().copied().collect()
+        self.adopted().collect()
     }
 
     /// Whether this very class adopts `protocol`, or one that includes it.
     #[doc(alias = "class_conformsToProtocol")]
     pub fn adopts(self, protocol: Protocol) -> bool {
-        self.instance_side().0.protocols.iter().any(|adopted| adopted.conforms_to(protocol))
+        self.adopted().any(|adopted| adopted.conforms_to(protocol))
     }
 
     /// Whether this class or a superclass [adopts](Self::adopts) `protocol`.
@@ -166,14 +168,51 @@ impl Class {
     pub fn add_protocol(self, protocol: Protocol) -> bool {
         let _runtime = runtime::lock();
         let is_new = !self.adopts(protocol);
-        if is_new {
+        // What only a patch adopts would go with the patch.
+        let mut lasting = self.instance_side().0.protocols.iter().filter(|it| it.is_lasting());
+        if !lasting.any(|adoption| adoption.protocol.conforms_to(protocol)) {
             self.instance_side().adopt(protocol);
         }
         is_new
     }
 
     pub(crate) fn adopt(self, protocol: Protocol) {
-        self.0.protocols.find_or_push(|&adopted| adopted == protocol, protocol);
+        self.adoption(protocol).holders.fetch_or(Adoption::LASTING, Release);
+    }
+
+    /// Adopts `protocol` until [`give_up_for_patch`](Self::give_up_for_patch) is called.
+    pub(crate) fn adopt_for_patch(self, protocol: Protocol) {
+        self.adoption(protocol).holders.fetch_add(1, Release);
+    }
+
+    pub(crate) fn give_up_for_patch(self, protocol: Protocol) {
+        self.adoption(protocol).holders.fetch_sub(1, Release);
+    }
+
+    fn adoption(self, protocol: Protocol) -> &'static Adoption {
+        let unheld = Adoption { protocol, holders: AtomicUsize::new(0) };
+        self.0.get().protocols.find_or_push(|adoption| adoption.protocol == protocol, unheld)
+    }
+
+    #[inline]
+    fn adopted(self) -> impl Iterator<Item = Protocol> {
+        let adoptions = self.instance_side().0.get().protocols.iter();
+        adoptions.filter(|it| it.holders.load(Acquire) != 0).map(|it| it.protocol)
+    }
+}
+
+/// A protocol that one class adopts, or once did.
+pub(crate) struct Adoption {
+    protocol: Protocol,
+    /// How many patches adopt it, plus [`LASTING`](Self::LASTING) if the class does so for good.
+    holders: AtomicUsize,
+}
+
+impl Adoption {
+    const LASTING: usize = 1 << (usize::BITS - 1);
+
+    fn is_lasting(&self) -> bool {
+        self.holders.load(Acquire) >= Self::LASTING
     }
 }
 

@@ -62,6 +62,20 @@ pub enum MethodError {
         selector: Sel,
     },
 
+    /// The change would add, remove or move a body that belongs to a [`Patch`](crate::Patch).
+    #[error(
+        "{} comes from the patch `{patch}`; remove that first, or replace the method in a patch of your own",
+        class.label(selector)
+    )]
+    Patched {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+        /// The name of the patch.
+        patch: &'static str,
+    },
+
     /// The selector has another signature in the class, a superclass or a subclass.
     #[error("{} is `{expected}`, but the body is `{found}`; {}", class.label(selector), signature_advice(expected, found))]
     Signature {

@@ -8,6 +8,7 @@
 //! [`CheckedLock`]: crate::sync::checked_lock::CheckedLock
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use super::cache::CacheWriter;
 use super::descriptor::{Category, ClassDescriptor, Declaration};
 use super::dispatch_table::DispatchTable;
 use super::methods::MethodTable;
+use super::patched::PatchName;
 use super::protocol::Protocol;
 use super::{Class, ClassData, slot_numbers};
 use crate::object::header::Object;
@@ -48,11 +50,16 @@ pub(crate) struct ClassState {
     pub(crate) class: Class,
     /// False while the class is being made, and for good if that fails.
     pub(crate) registered: bool,
+    /// True while the patch or bundle that defines the class is not applied. Its objects take
+    /// messages, but no name or list leads to it.
+    pub(crate) is_hidden: bool,
     pub(crate) methods: MethodTable,
     /// A root lists its own metaclass too.
     pub(crate) subclasses: Vec<Class>,
     pub(crate) categories: Vec<&'static Category>,
     pub(crate) initializer: Option<Initializer>,
+    /// Those of patches, oldest first. The last takes the place of `initializer`.
+    pub(crate) patch_initializers: Vec<(PatchName, Initializer)>,
     /// One for each of the class's dispatch tables that has been used, the ordinary one first.
     pub(super) cache_writers: Vec<CacheWriter>,
     pub(super) overflow_table: Option<&'static DispatchTable>,
@@ -60,6 +67,13 @@ pub(crate) struct ClassState {
     pub(super) free_slots: Range<usize>,
     /// The selectors of the methods that the class was registered with.
     pub(super) first_selectors: Box<[Sel]>,
+}
+
+impl ClassState {
+    pub(crate) fn current_initializer(&self) -> Option<Initializer> {
+        let patched = self.patch_initializers.last().map(|(_, initializer)| initializer);
+        patched.or(self.initializer.as_ref()).cloned()
+    }
 }
 
 /// The runtime, locked.
@@ -196,10 +210,12 @@ impl Runtime {
         self.classes.push(ClassState {
             class,
             registered: false,
+            is_hidden: true,
             methods: MethodTable::default(),
             subclasses: Vec::new(),
             categories: Vec::new(),
             initializer: None,
+            patch_initializers: Vec::new(),
             cache_writers: Vec::new(),
             overflow_table: None,
             free_slots: 0..0,
@@ -214,6 +230,12 @@ impl Runtime {
 
     /// Makes a created class known to its superclass and by its names.
     pub(crate) fn register(&mut self, class: Class) {
+        self.register_hidden(class);
+        self.show(class);
+    }
+
+    /// Makes a created class known to its superclass alone.
+    pub(crate) fn register_hidden(&mut self, class: Class) {
         for side in [class, class.metaclass()] {
             self[side].registered = true;
             self[side].first_selectors = self[side].methods.keys().copied().collect();
@@ -221,11 +243,29 @@ impl Runtime {
                 self[superclass].subclasses.push(side);
             }
         }
-        super::lookup::register_names(class);
+        super::lookup::count_class();
     }
 
-    /// Every registered class, metaclasses aside, superclasses first.
+    /// Lets names and lists lead to a registered class.
+    pub(crate) fn show(&mut self, class: Class) {
+        if mem::replace(&mut self[class].is_hidden, false) {
+            super::lookup::register_names(class);
+        }
+    }
+
+    /// Undoes [`show`](Self::show).
+    pub(crate) fn hide(&mut self, class: Class) {
+        self[class].is_hidden = true;
+        super::lookup::release_names(class);
+    }
+
+    /// Every class that can be found, metaclasses aside, superclasses first.
     pub(crate) fn classes(&self) -> impl Iterator<Item = Class> {
+        self.registered_classes().filter(|&class| !self[class].is_hidden)
+    }
+
+    /// As [`classes`](Self::classes), with the hidden ones.
+    pub(crate) fn registered_classes(&self) -> impl Iterator<Item = Class> {
         let registered = self.classes.iter().filter(|state| state.registered);
         registered.map(|state| state.class).filter(|class| !class.is_metaclass())
     }

@@ -153,7 +153,7 @@ impl Sorted {
 impl Earlier {
     fn new(runtime: &Runtime) -> Self {
         let mut earlier = Self::default();
-        for class in runtime.classes().filter(|class| class.about().is_some()) {
+        for class in runtime.registered_classes().filter(|class| class.about().is_some()) {
             earlier.by_type.insert(class.0.compiled.id, class);
             earlier.by_path.insert(class.path(), class);
         }

@@ -57,7 +57,7 @@ impl Class {
 
     fn run_initializer(self) -> Result<(), ClassError> {
         let runtime = runtime::lock();
-        let initializer = self.ancestry().find_map(|class| runtime[class].initializer.clone());
+        let initializer = self.ancestry().find_map(|class| runtime[class].current_initializer());
         drop(runtime);
         contain(|| initializer.into_iter().for_each(|initializer| initializer(self)))
             .map_err(|message| ClassError::InitializePanicked { class: self, message })

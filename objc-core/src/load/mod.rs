@@ -8,6 +8,6 @@ mod conflicts;
 mod initialize;
 mod instantiate;
 mod names;
-mod order;
+pub(crate) mod order;
 mod privacy;
 pub(crate) mod startup;

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 /// their order. Items are known by the address of their `identity`.
 ///
 /// Fails with the items that wait, directly or not, for themselves.
-pub(super) fn sort<T: Copy, I: 'static, P: IntoIterator<Item = &'static I>>(
+pub(crate) fn sort<T: Copy, I: 'static, P: IntoIterator<Item = &'static I>>(
     items: &[T],
     identity: impl Fn(T) -> &'static I,
     predecessors: impl Fn(T) -> P,

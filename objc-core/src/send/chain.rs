@@ -4,14 +4,16 @@
 use std::mem::ManuallyDrop;
 use std::ptr;
 
+use super::blame;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::fast::{OnError, by_frame};
 use super::frame::{OwnedFrame, deliver};
 use crate::class::Class;
 use crate::class::cache::Callee;
-use crate::class::chain::{Body, Chain, ChainNode};
+use crate::class::chain::{Applies, Body, Chain, ChainNode};
 use crate::class::own_chains::OwnChain;
+use crate::class::patched::PatchName;
 use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::types::abi::{Arguments, Code, Frame};
@@ -165,24 +167,48 @@ impl<'a> Call<'a> {
         if let Some(code) = self.native_code() {
             // A copy, so that nothing needs the call in memory before this.
             let call = self;
-            let is_closure = matches!(self.node.body, Body::Closure(..));
-            let first = if is_closure { call.address() } else { whole(self.receiver).cast() };
+            let first = call.first_argument();
             // SAFETY: the node applies, so its code takes the receiver and these types. A closure
             // gets the address of a call at its own node.
             return E::success(unsafe { arguments.call(code, first) });
         }
         std::hint::cold_path();
         let call = self;
+        if let Applies::InPatch(patch) = call.node.applies
+            && let Some(code) = call.node_code()
+        {
+            // SAFETY: a patch's node always applies, and this is its code. The types are the call's.
+            return E::success(unsafe { call.call_in_patch(patch, code, arguments.repack()) });
+        }
         // SAFETY: the frame has the call's types, and `run` leaves a result in it if it succeeds.
         unsafe { by_frame::<E, A, R>(arguments.repack(), |frame| call.run(frame)) }
+    }
+
+    /// What the code of this node gets in front of the message's arguments.
+    #[inline(always)]
+    fn first_argument(&self) -> *const () {
+        let is_closure = matches!(self.node.body, Body::Closure(..));
+        if is_closure { self.address() } else { whole(self.receiver).cast() }
+    }
+
+    /// # Safety
+    /// `code` is this node's, which applies. `A` and `R` can be passed as they are for the call's
+    /// signature.
+    #[inline(never)]
+    unsafe fn call_in_patch<A: Arguments, R>(&self, patch: PatchName, code: Code, arguments: A) -> R {
+        // SAFETY: the code takes these types, after the receiver or the address of a call at its node.
+        blame::in_patch(patch, || unsafe { arguments.call(code, self.first_argument()) })
     }
 
     /// The code of this node, if it is known to apply and can be called natively.
     #[inline(always)]
     fn native_code(&self) -> Option<Code> {
-        if !self.node.applies.surely_to(self.signature) {
-            return None;
-        }
+        if self.node.applies.surely_to(self.signature) { self.node_code() } else { None }
+    }
+
+    /// The code of this node, if it can be called natively.
+    #[inline(always)]
+    fn node_code(&self) -> Option<Code> {
         match self.node.body {
             Body::Native(code) | Body::Closure(code, _) => Some(code),
             Body::LookUp(class, message) => {
@@ -206,7 +232,20 @@ impl<'a> Call<'a> {
                 None => return unsafe { call.end(frame) },
             }
         }
-        let Self { receiver, signature, .. } = call;
+        // SAFETY: the node applies, and the frame has the call's signature.
+        let run = || unsafe { call.run_node(frame) };
+        match call.node.applies {
+            Applies::InPatch(patch) => blame::in_patch(patch, run).map_err(|it| it.in_patch(patch)),
+            _ => run(),
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), and the node applies.
+    #[inline(always)]
+    unsafe fn run_node(&self, frame: Frame<'_>) -> Result<(), SendError> {
+        let call = self;
+        let Self { receiver, signature, .. } = *call;
         // SAFETY: the node applies, so it takes the receiver and the frame. For a look-up node, that
         // means that the receiver is an instance of its class.
         unsafe {

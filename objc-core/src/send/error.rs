@@ -3,10 +3,12 @@
 use std::error::Error;
 use std::{fmt, ptr};
 
+use super::blame::WHILE_IN_PATCH;
 use super::destination::Destination;
 use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::imp::Needs;
+use crate::class::patched::PatchName;
 use crate::class::roots::Proxy;
 use crate::class::spellings::Spellings;
 use crate::limits::MAX_HOPS;
@@ -33,6 +35,8 @@ struct Failure {
     superclass: Option<Class>,
     /// What the class had, if the cause is that it had no such method.
     spellings: Option<Spellings>,
+    /// The innermost patch that was running.
+    patch: Option<PatchName>,
     address: usize,
     selector: Sel,
     cause: Cause,
@@ -143,6 +147,7 @@ impl SendError {
             class: receiver.table().class(),
             superclass: destination.table().class().filter(|_| destination.is_super()),
             spellings: None,
+            patch: None,
             address: ptr::from_ref(receiver).addr(),
             selector,
             cause,
@@ -177,6 +182,7 @@ impl SendError {
             class: None,
             superclass: None,
             spellings: None,
+            patch: None,
             address: 0,
             selector,
             cause,
@@ -187,6 +193,17 @@ impl SendError {
     #[track_caller]
     pub(crate) fn raise(self) -> ! {
         panic!("{self}")
+    }
+
+    #[cold]
+    pub(super) fn in_patch(mut self, patch: PatchName) -> Self {
+        self.0.patch.get_or_insert(patch);
+        self
+    }
+
+    /// The name of the innermost [`Patch`](crate::Patch) that was running when the message failed.
+    pub fn patch(&self) -> Option<&'static str> {
+        self.0.patch.map(PatchName::as_str)
     }
 
     /// What went wrong.
@@ -224,7 +241,7 @@ impl SendError {
     }
 
     fn write_unrecognized(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Failure { class, superclass, spellings, address, selector, cause } = &*self.0;
+        let Failure { class, superclass, spellings, address, selector, cause, .. } = &*self.0;
         let receiver = if class.is_some_and(Class::is_metaclass) { "class" } else { "instance" };
         write!(f, "unrecognized selector sent to {receiver} {address:#x}")?;
         if let Some(subclass) = class.filter(|_| superclass.is_some()) {
@@ -268,6 +285,13 @@ impl Error for SendError {
 
 impl fmt::Display for SendError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_cause(f)?;
+        self.0.patch.map_or(Ok(()), |patch| write!(f, "{WHILE_IN_PATCH}{patch}`)"))
+    }
+}
+
+impl SendError {
+    fn write_cause(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Failure { class, superclass, selector, cause, .. } = &*self.0;
         match superclass.or(*class) {
             Some(class) => write!(f, "{}: ", class.label(selector))?,

@@ -14,6 +14,7 @@
 //!    again at the look-up.
 
 mod adapt;
+mod blame;
 pub(crate) mod chain;
 pub(crate) mod destination;
 pub(crate) mod error;

@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Class, Declaration, Method, Origin, Signature, Visibility};
+use crate::{Class, Declaration, Method, Origin, PatchAction, Signature, Visibility};
 
 impl Class {
     /// A description of this very class: its protocols, fields, properties and methods, and which
-    /// category or interception supplies each method.
+    /// category, patch or interception supplies each method.
     ///
     /// ```text
     /// class Dog: Animal <Named>  // A loyal friend.
@@ -63,18 +63,32 @@ fn write_methods(f: &mut Formatter<'_>, class: Class) -> fmt::Result {
     let sign = if class.is_metaclass() { '+' } else { '-' };
     let methods = class.all_methods();
     let is_listed = |method: &&Method| {
-        method.owner() == class || !class.interceptions(method.selector()).is_empty()
+        let selector = method.selector();
+        method.owner() == class
+            || !class.interceptions(selector).is_empty()
+            || !class.patches(selector).is_empty()
     };
     for method in methods.iter().filter(is_listed) {
         write_head(f, sign, method.selector().name(), method.signature(), method.declaration())?;
+        let patches = class.patches(method.selector());
+        let has_patched_body = patches.iter().any(|it| it.action != PatchAction::Intercept);
         match method.origin() {
             _ if method.owner() != class => write!(f, "  [inherited from {}]", method.owner())?,
             Origin::Class => {}
             Origin::Category(category) => write!(f, "  [category {}]", category.about().name)?,
+            Origin::Runtime if has_patched_body => {}
             Origin::Runtime => f.write_str("  [set at run time]")?,
         }
         for source in class.interceptions(method.selector()) {
             write!(f, "  [intercepted at {source}]")?;
+        }
+        for patch in patches {
+            let participle = match patch.action {
+                PatchAction::Intercept => "intercepted",
+                PatchAction::Replace => "replaced",
+                PatchAction::Add => "added",
+            };
+            write!(f, "  [{participle} by patch {}]", patch.patch)?;
         }
         end_line(f, method.declaration().map_or("", |it| it.about().doc))?;
     }

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::Release;
 use super::{CacheWriter, SlowEntry};
 use crate::class::Class;
 use crate::class::adapter::Adapter;
-use crate::class::chain::Chain;
+use crate::class::chain::{Chain, ChainNode};
 use crate::class::descriptor::Declaration;
 use crate::class::dispatch_table::{DispatchTable, MethodInfo, TableKind};
-use crate::class::imp::Imp;
 use crate::class::methods::MethodEntry;
 use crate::class::runtime::{self, Locked};
 use crate::sync::hazard::Retired;
@@ -51,8 +50,12 @@ impl Runs {
             return Some(Self::Code(code));
         }
         let signature = entry.typed.signature;
-        let body = entry.body.clone().or_else(|| Imp::inherited(owner, selector, signature));
-        let mut body = body.map(|imp| imp.node);
+        let mut body = entry.chain_behind_interceptions(owner, selector);
+        if entry.interceptions.is_empty()
+            && let Some(code) = body.as_ref().and_then(ChainNode::plain_code)
+        {
+            return Some(Self::Code(code));
+        }
         let first = entry.interceptions.iter().next().cloned().or_else(|| body.take())?;
         Some(Self::Chain(Arc::new(Chain { selector, signature, first, body })))
     }
