@@ -27,6 +27,9 @@ mod lifetime {}
 #[doc = include_str!("objective-c.md")]
 mod objective_c {}
 
+#[doc = include_str!("patches.md")]
+mod patches {}
+
 #[doc = include_str!("properties.md")]
 mod properties {}
 

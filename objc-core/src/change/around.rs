@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use super::intercept::Interception;
+use super::intercept::{Interception, Role};
 use crate::class::chain::{Applies, Body};
 use crate::class::imp::{Imp, Needs};
 use crate::class::refusal::MethodError;
@@ -170,7 +170,7 @@ impl Object {
         body: impl for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
     ) -> Result<Interception, MethodError> {
         self.table().live_class().ok_or(MethodError::Detached)?;
-        self.add_interception(selector, &framed(body), |_| Ok(Applies::Always))
+        self.add_to_own_chain(selector, &framed(body), Role::Monitor, |_| Ok(Applies::Always))
     }
 }
 

@@ -143,16 +143,15 @@ impl ClassBuilder {
         if self.ivars.iter().any(|ivar| ivar.name == name) {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
         }
-        let key: &'static _ = Box::leak(Box::new((AttachmentKey::new(), OnceLock::new())));
-        KEYS.lock().push(&key.1);
+        let key = IvarKey::new();
         self.ivars.push(AddedIvar {
             name: name.to_owned(),
             source: Source::at(Location::caller()),
             // It is an attachment, so nothing uses the offset.
             describe: |about| Field::new::<Ivar<T>>(about, 0),
-            owner: &key.1,
+            owner: &key.0.1,
         });
-        Ok(IvarKey(key))
+        Ok(key)
     }
 
     /// Gives the class an `#[initialize]` of its own, in place of the inherited one.
@@ -211,7 +210,7 @@ impl Runtime {
             path: name,
             superclass: Some(superclass),
             compiled: superclass.0.compiled,
-            blueprint: superclass.isa().blueprint.expect("the superclass is no metaclass"),
+            blueprint: superclass.table().blueprint.expect("the superclass is no metaclass"),
             instance_slots: 0,
             class_slots: 0,
         })

@@ -184,8 +184,12 @@ impl Runtime {
         signature: &'static Signature,
     ) -> Result<bool, MethodError> {
         match self.entries(class, selector).next() {
-            Some((owner, entry)) => check_signature(owner, selector, entry, signature).map(|()| true),
-            None if selector.name().matches(':').count() == signature.parameters().len() => Ok(false),
+            Some((owner, entry)) => {
+                check_signature(owner, selector, entry, signature).map(|()| true)
+            }
+            None if selector.name().matches(':').count() == signature.parameters().len() => {
+                Ok(false)
+            }
             None => Err(MethodError::Colons { selector, found: signature }),
         }
     }
@@ -218,10 +222,7 @@ impl Runtime {
     /// Forgets an entry that has nothing left, so that its selector is free to take other types.
     pub(super) fn prune(&mut self, class: Class, selector: Sel) {
         let methods = &mut self[class].methods;
-        if methods
-            .get(&selector)
-            .is_some_and(MethodEntry::is_unused)
-        {
+        if methods.get(&selector).is_some_and(MethodEntry::is_unused) {
             methods.remove(&selector);
         }
     }

@@ -25,7 +25,8 @@ use crate::types::signature::Signature;
 use crate::types::source::Source;
 use crate::unwind::contain;
 
-/// Ends an interception when dropped. Guards may be dropped in any order, on any thread.
+/// Ends an interception, or removes one object's [own method](Object::add_method), when dropped.
+/// Guards may be dropped in any order, on any thread.
 ///
 /// A call that is under way finishes with the closure's captures alive.
 #[must_use = "the interception ends when its guard is dropped; call `forever` to keep it"]
@@ -39,8 +40,17 @@ pub struct Interception {
 enum Owner {
     Class(Class),
     /// The chain can still be reached while the object's `#[dealloc]` hooks run.
-    Object(Weak<Object>, sync::Weak<OwnChain>),
+    Object(Weak<Object>, sync::Weak<OwnChain>, Role),
     Nobody,
+}
+
+/// The kinds of node in an object's own chain, in the order in which they run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Takes any signature.
+    Monitor,
+    Interception,
+    Method,
 }
 
 impl Interception {
@@ -187,17 +197,26 @@ impl Object {
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
-        self.add_interception(selector, &imp.node.body, |runtime| {
-            runtime.check_interception(self.class(), selector, &imp).map(Applies::ToSignature)
+        self.add_to_own_chain(selector, &imp.node.body, Role::Interception, |runtime| {
+            let class = self.class();
+            let is_own_method =
+                runtime.find(class, selector).is_none() && self.own_signature(selector).is_some();
+            let signature = if is_own_method {
+                runtime.check_for_object(self, class, selector, &imp)?
+            } else {
+                runtime.check_interception(class, selector, &imp)?
+            };
+            Ok(Applies::ToSignature(signature))
         })
     }
 
     /// `check` runs under the lock, and says which messages `body` takes.
     #[track_caller]
-    pub(super) fn add_interception(
+    pub(super) fn add_to_own_chain(
         &self,
         selector: Sel,
         body: &Body,
+        role: Role,
         check: impl FnOnce(&Locked) -> Result<Applies, MethodError>,
     ) -> Result<Interception, MethodError> {
         if !self.is_on_this_thread() {
@@ -210,17 +229,19 @@ impl Object {
         let applies = check(&runtime)?;
         let (node, id) = runtime.new_interception(class, selector, chain.len(), body, applies)?;
         chain.update(&mut runtime, Some(self), |interceptions| {
-            // Monitors take any signature, and stay in front.
             let is_monitor = |node: &&ChainNode| matches!(node.applies, Applies::Always);
-            let position = if is_monitor(&&node) {
-                0
-            } else {
-                interceptions.iter().take_while(is_monitor).count()
+            let position = match role {
+                Role::Monitor => 0,
+                Role::Interception => interceptions.iter().take_while(is_monitor).count(),
+                Role::Method => interceptions.len(),
             };
             interceptions.insert(position, node);
         });
+        if role == Role::Method {
+            chain.set_has_method(&mut runtime, true);
+        }
         runtime.choose_table(self, class, Some(selector));
-        Ok(Interception { owner: Owner::Object(object, Arc::downgrade(chain)), selector, id })
+        Ok(Interception { owner: Owner::Object(object, Arc::downgrade(chain), role), selector, id })
     }
 }
 
@@ -279,13 +300,16 @@ impl Drop for Interception {
             |node: &ChainNode| node.interception.is_some_and(|id| id.number == self.id.number);
         match mem::replace(&mut self.owner, Owner::Nobody) {
             Owner::Class(class) => class.remove_interceptions(self.selector, 1, is_ours),
-            Owner::Object(object, chain) => {
+            Owner::Object(object, chain, role) => {
                 // Declared before the lock, because dropping either may run user code.
                 let object = object.upgrade();
                 let Some(chain) = chain.upgrade() else { return };
                 let mut runtime = runtime::lock();
                 // The old chain still holds the node, so this drops no captures.
                 chain.update(&mut runtime, object.as_deref(), |all| drop(all.remove(is_ours)));
+                if role == Role::Method {
+                    chain.set_has_method(&mut runtime, false);
+                }
                 if let Some(object) = &object {
                     runtime.choose_table(object, object.class(), Some(self.selector));
                 }

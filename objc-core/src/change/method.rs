@@ -156,8 +156,8 @@ impl Method {
     #[doc(alias = "method_getImplementation")]
     pub fn implementation(&self) -> Option<Imp> {
         let runtime = runtime::lock();
- let mut entries = runtime.entries(self.class, self.selector);
- entries.find_map(|(owner, entry)| entry.linked_body(owner, self.selector))
+        let mut entries = runtime.entries(self.class, self.selector);
+        entries.find_map(|(owner, entry)| entry.linked_body(owner, self.selector))
     }
 
     /// As [`Class::replace_method`] on the class that this was fetched from.

@@ -9,5 +9,6 @@ pub(crate) mod closure;
 pub(crate) mod install;
 pub(crate) mod intercept;
 pub(crate) mod method;
+mod own_method;
 pub(crate) mod patch;
 mod set_class;

@@ -44,7 +44,10 @@ impl Class {
         let runtime = runtime::lock();
         let mut all = Vec::new();
         for class in self.ancestry() {
-            let current = runtime[class].methods.get(&selector).and_then(|it| it.body.as_ref());
+            let current = runtime[class]
+                .methods
+                .get(&selector)
+                .and_then(|it| it.linked_body(class, selector));
             let Some(current) = current else { continue };
             all.push(current.clone());
             if current.origin != Origin::Runtime {

@@ -108,6 +108,7 @@ impl ClassDescriptor {
 
 /// A field of a class other than `base`, or an ivar of a class that was built at run time.
 #[doc(alias = "Ivar")]
+#[derive(Clone)]
 pub struct Field {
     about: About,
     type_name: fn() -> &'static str,

@@ -130,7 +130,10 @@ impl Class {
         if self.about().is_some() {
             return self.0.compiled.parts.fields;
         }
-        <&Object>::from(self).attachment(&ADDED_FIELDS).map_or(&[], Vec::as_slice)
+        match <&Object>::from(self).attachment(&ADDED_FIELDS) {
+            Some(fields) => fields,
+            None => runtime::lock()[self].patch_fields,
+        }
     }
 
     /// The field with this name, here or in a superclass.

@@ -33,7 +33,13 @@ pub(crate) struct MethodEntry {
 
 impl MethodEntry {
     pub(crate) fn new(typed: &'static TypedSel) -> Self {
-        Self { typed, declaration: None, body: None, interceptions: Interceptions::default(), patched: None }
+        Self {
+            typed,
+            declaration: None,
+            body: None,
+            interceptions: Interceptions::default(),
+            patched: None,
+        }
     }
 
     /// The body, if it is plain code and nothing is in front of it.
@@ -51,7 +57,8 @@ impl MethodEntry {
     #[inline]
     pub(crate) fn answers(&self) -> bool {
         self.body.is_some()
- || !self.interceptions.is_empty() || self.layers().iter().any(Layer::has_body)
+            || !self.interceptions.is_empty()
+            || self.layers().iter().any(Layer::has_body)
     }
 }
 

@@ -3,13 +3,14 @@
 //! Sends read the chains without locks. They change under the runtime lock.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::quality::FixedState;
 
 use super::chain::{Applies, ChainNode, Interceptions};
+use super::dispatch_table::TableKind;
 use super::runtime::Locked;
 use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
@@ -29,7 +30,9 @@ const BRANCHES: usize = 4;
 pub(crate) struct OwnChain {
     selector: Sel,
     pub(crate) first: Protected<ChainNode>,
-    len: AtomicU32,
+    len: AtomicU16,
+    /// Whether the last node is a method that was added to the object.
+    has_method: AtomicBool,
     /// In the root: how many chains of the tree have interceptions.
     in_use: AtomicU32,
     children: OnceLock<Box<[OnceLock<Arc<Self>>; BRANCHES]>>,
@@ -46,7 +49,8 @@ impl OwnChain {
         Arc::new(Self {
             selector,
             first: Protected::new(),
-            len: AtomicU32::new(0),
+            len: AtomicU16::new(0),
+            has_method: AtomicBool::new(false),
             in_use: AtomicU32::new(0),
             children: OnceLock::new(),
         })
@@ -105,8 +109,16 @@ impl OwnChain {
         self.len.load(Relaxed) as usize
     }
 
+    pub(crate) fn has_method(&self) -> bool {
+        self.has_method.load(Relaxed)
+    }
+
+    pub(crate) fn set_has_method(&self, _: &mut Locked, has_method: bool) {
+        self.has_method.store(has_method, Relaxed);
+    }
+
     /// The signature of the newest interception that has one.
-    pub(crate) fn newest_signature(&self) -> Option<&'static Signature> {
+    fn newest_signature(&self) -> Option<&'static Signature> {
         self.first.read()?.iter().find_map(|node| match node.applies {
             Applies::ToSignature(signature) => Some(signature),
             Applies::Always | Applies::OnThread(_) | Applies::InPatch(_) => None,
@@ -123,7 +135,7 @@ impl OwnChain {
         let was_in_use = self.len() > 0;
         let mut interceptions = Interceptions { first: self.first.get(), len: self.len() };
         change(&mut interceptions);
-        self.len.store(interceptions.len as u32, Relaxed);
+        self.len.store(interceptions.len as u16, Relaxed);
         // The cell needs an `Arc` that it has not held before.
         let first = interceptions.first.map(|first| Arc::new(Arc::unwrap_or_clone(first)));
         self.first.replace(first, runtime.split().1);
@@ -134,5 +146,16 @@ impl OwnChain {
             (true, false) => _ = root.in_use.fetch_sub(1, Relaxed),
             _ => {}
         }
+    }
+}
+
+impl Object {
+    /// The signature with which this object's own chain answers `selector`, where its class does not.
+    #[inline]
+    pub(crate) fn own_signature(&self, selector: Sel) -> Option<&'static Signature> {
+        if self.table().kind != TableKind::PerObject {
+            return None;
+        }
+        OwnChain::find(self, selector)?.newest_signature()
     }
 }

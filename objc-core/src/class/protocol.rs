@@ -169,7 +169,8 @@ impl Class {
         let _runtime = runtime::lock();
         let is_new = !self.adopts(protocol);
         // What only a patch adopts would go with the patch.
-        let mut lasting = self.instance_side().0.protocols.iter().filter(|it| it.is_lasting());
+        let mut lasting =
+            self.instance_side().0.get().protocols.iter().filter(|it| it.is_lasting());
         if !lasting.any(|adoption| adoption.protocol.conforms_to(protocol)) {
             self.instance_side().adopt(protocol);
         }

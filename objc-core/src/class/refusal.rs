@@ -20,6 +20,15 @@ pub enum MethodError {
         selector: Sel,
     },
 
+    /// The object has a method for the selector, of its own or from its class.
+    #[error("the object already has {}; use `intercept` to change it", class.label(selector))]
+    ObjectHasIt {
+        /// The object's class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+    },
+
     /// A [`ClassBuilder`](crate::ClassBuilder) has a method for the selector already.
     #[error("the new class already has a method for `{selector}`; add each selector once")]
     AddedTwice {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::cache::CacheWriter;
-use super::descriptor::{Category, ClassDescriptor, Declaration};
+use super::descriptor::{Category, ClassDescriptor, Declaration, Field};
 use super::dispatch_table::DispatchTable;
 use super::methods::MethodTable;
 use super::patched::PatchName;
@@ -60,6 +60,8 @@ pub(crate) struct ClassState {
     pub(crate) initializer: Option<Initializer>,
     /// Those of patches, oldest first. The last takes the place of `initializer`.
     pub(crate) patch_initializers: Vec<(PatchName, Initializer)>,
+    /// The ivars that the patch which defines the class has given it.
+    pub(crate) patch_fields: &'static [Field],
     /// One for each of the class's dispatch tables that has been used, the ordinary one first.
     pub(super) cache_writers: Vec<CacheWriter>,
     pub(super) overflow_table: Option<&'static DispatchTable>,
@@ -216,6 +218,7 @@ impl Runtime {
             categories: Vec::new(),
             initializer: None,
             patch_initializers: Vec::new(),
+            patch_fields: &[],
             cache_writers: Vec::new(),
             overflow_table: None,
             free_slots: 0..0,

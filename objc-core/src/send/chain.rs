@@ -195,7 +195,12 @@ impl<'a> Call<'a> {
     /// `code` is this node's, which applies. `A` and `R` can be passed as they are for the call's
     /// signature.
     #[inline(never)]
-    unsafe fn call_in_patch<A: Arguments, R>(&self, patch: PatchName, code: Code, arguments: A) -> R {
+    unsafe fn call_in_patch<A: Arguments, R>(
+        &self,
+        patch: PatchName,
+        code: Code,
+        arguments: A,
+    ) -> R {
         // SAFETY: the code takes these types, after the receiver or the address of a call at its node.
         blame::in_patch(patch, || unsafe { arguments.call(code, self.first_argument()) })
     }

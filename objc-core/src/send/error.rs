@@ -307,8 +307,8 @@ impl SendError {
             ),
             Cause::WrongThread => write!(f, "the receiver {WRONG_THREAD_ADVICE}"),
             Cause::ObjectOfOtherThread { index } => write!(f, "{} {WRONG_THREAD_ADVICE}", position(*index)),
-            Cause::Class(error) => error.fmt(f),
-            Cause::Failed(error) => error.fmt(f),
+            Cause::Class(error) => write!(f, "{error}"),
+            Cause::Failed(error) => write!(f, "{error}"),
             Cause::Mismatch { declared, arguments, result } => {
                 write!(f, "the method is `{declared}`, but the message is `")?;
                 write_signature(f, arguments, *result)?;

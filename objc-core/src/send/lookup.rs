@@ -6,7 +6,6 @@ use crate::class::Class;
 use crate::class::adapter::Adapter;
 use crate::class::cache::{Callee, Found};
 use crate::class::dispatch_table::TableKind;
-use crate::class::own_chains::OwnChain;
 use crate::sync::init_once::InitState;
 use crate::types::selector::Sel;
 use crate::types::signature::TypedSel;
@@ -83,7 +82,7 @@ impl Destination<'_> {
     }
 
     fn own_method(self, selector: Sel) -> Option<&'static TypedSel> {
-        let signature = OwnChain::find(self.receiver(), selector)?.newest_signature()?;
+        let signature = self.receiver().own_signature(selector)?;
         Some(selector.key(signature))
     }
 

@@ -95,7 +95,7 @@ impl Object {
     #[doc(alias = "respondsToSelector")]
     #[__or_else(answer_no)]
     pub fn responds_to(&self, selector: Sel) -> bool {
-        self.table().responds_to(selector)
+        self.table().responds_to(selector) || self.own_signature(selector).is_some()
     }
 
     /// Whether the object's class, or a superclass, adopts `protocol` or one that includes it.

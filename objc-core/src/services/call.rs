@@ -119,7 +119,7 @@ impl Object {
         let mut target: Option<Id<Self>> = None;
         for _ in 0..=MAX_HOPS {
             let object = target.as_deref().unwrap_or(self);
-            if let Some(signature) = object.class().method_signature(selector) {
+            if let Some(signature) = object.signature_of(selector) {
                 return (!object.class().hides(selector)).then_some(signature);
             }
             match try_msg_send![object, forwarding_target: selector].ok()? {

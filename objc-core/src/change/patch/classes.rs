@@ -4,15 +4,20 @@
 //! superclass, and the same key for each ivar. The class is hidden while no patch defines it.
 
 use std::any::{Any, TypeId};
+use std::panic::Location;
+use std::ptr;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use crate::change::builder::IvarKey;
+use crate::class::descriptor::Field;
 use crate::class::error::ClassError;
 use crate::class::patched::PatchName;
 use crate::class::{Class, lookup, runtime};
+use crate::object::ivar::Ivar;
+use crate::types::source::{About, Source, Visibility};
 
 /// Locked after the runtime.
 static RESERVED: LazyLock<Mutex<Reserved>> = LazyLock::new(Mutex::default);
@@ -23,8 +28,10 @@ struct Reserved {
     classes: HashMap<(PatchName, String, Class), Class>,
     /// The patch that each class is for.
     owners: HashMap<Class, PatchName>,
-    /// By class, name and type: an `IvarKey` of that type.
-    ivars: HashMap<(Class, String, TypeId), Box<dyn Any + Send>>,
+    /// By class, name and type: an `IvarKey` of that type, and its description.
+    ivars: HashMap<(Class, String, TypeId), (Box<dyn Any + Send>, &'static Field)>,
+    /// By the addresses of the descriptions in `ivars`.
+    field_lists: HashMap<Vec<usize>, &'static [Field]>,
 }
 
 /// The class that `patch` has under `name`, made if need be.
@@ -46,19 +53,38 @@ pub(crate) fn claim_class(
             None => Err(ClassError::NameTaken(name.to_owned())),
         };
     }
-    let class = *reserved.classes.entry((patch, name.to_owned(), superclass)).or_insert_with(|| {
-        let class = runtime.create_subclass(name.to_owned(), superclass);
-        runtime.register_hidden(class);
-        class
-    });
+    let class =
+        *reserved.classes.entry((patch, name.to_owned(), superclass)).or_insert_with(|| {
+            let class = runtime.create_subclass(name.to_owned(), superclass);
+            runtime.register_hidden(class);
+            class
+        });
     reserved.owners.insert(class, patch);
     Ok(class)
 }
 
-/// The key that `class` has for an ivar with this name and type, made if need be.
-pub(crate) fn reserve_ivar<T: Send + Sync + 'static>(class: Class, name: &str) -> IvarKey<T> {
+/// The key and the description of the ivar of `class` with this name and type, made if need be.
+#[track_caller]
+pub(crate) fn reserve_ivar<T: Send + Sync + 'static>(
+    class: Class,
+    name: &str,
+) -> (IvarKey<T>, &'static Field) {
+    let source = Source::at(Location::caller());
     let mut reserved = RESERVED.lock();
     let place = reserved.ivars.entry((class, name.to_owned(), TypeId::of::<T>()));
-    let key = place.or_insert_with(|| Box::new(IvarKey::<T>::for_class(class)));
-    *key.downcast_ref().expect("a key is filed under its type")
+    let (key, field) = place.or_insert_with(|| {
+        let name = name.to_owned().leak();
+        let about = About { name, visibility: Visibility::Private, doc: "", source };
+        // It is an attachment, so nothing uses the offset.
+        let field = Box::leak(Box::new(Field::new::<Ivar<T>>(about, 0)));
+        (Box::new(IvarKey::<T>::for_class(class)), field)
+    });
+    (*key.downcast_ref().expect("a key is filed under its type"), field)
+}
+
+/// `fields` in the form that reflection returns.
+pub(super) fn field_list(fields: &[&'static Field]) -> &'static [Field] {
+    let addresses = fields.iter().map(|&field| ptr::from_ref(field).addr()).collect();
+    let leak = || &*Vec::from_iter(fields.iter().map(|&field| field.clone())).leak();
+    RESERVED.lock().field_lists.entry(addresses).or_insert_with(leak)
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::class::Class;
+use crate::class::descriptor::Field;
 use crate::class::imp::Imp;
 use crate::class::patched::{Effect, PatchName};
 use crate::class::protocol::Protocol;
@@ -24,6 +25,8 @@ pub(crate) struct Contents {
     pub(crate) protocols: Vec<(Class, Protocol)>,
     /// The classes that it defines at run time.
     pub(crate) classes: Vec<Class>,
+    /// The ivars of those classes.
+    pub(crate) fields: Vec<(Class, &'static Field)>,
     pub(crate) initializers: Vec<(Class, Initializer)>,
 }
 
@@ -52,6 +55,7 @@ impl Contents {
             edit_count: 0,
             protocols: Vec::new(),
             classes: Vec::new(),
+            fields: Vec::new(),
             initializers: Vec::new(),
         }
     }

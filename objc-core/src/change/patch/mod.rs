@@ -162,6 +162,7 @@ impl Patch {
     ///
     /// # Errors
     /// If this patch does not define the class, or has given it an ivar of that name already.
+    #[track_caller]
     pub fn add_ivar<T: Default + Send + Sync + 'static>(
         &mut self,
         class: Class,
@@ -173,7 +174,9 @@ impl Patch {
         if !self.ivars.insert((class, name.to_owned())) {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
         }
-        Ok(classes::reserve_ivar(class, name))
+        let (key, field) = classes::reserve_ivar(class, name);
+        self.contents.fields.push((class, field));
+        Ok(key)
     }
 
     /// Makes all the changes, in the place of any patch with this name, whose guard then does
@@ -189,7 +192,7 @@ impl Patch {
         // A resolver may have yet to add a method that is only intercepted.
         for (&(class, selector), edits) in &self.contents.edits {
             if edits.iter().all(|edit| edit.is_interception()) {
-                class.isa().resolve(selector);
+                class.table().resolve(selector);
             }
         }
         let mut runtime = runtime::lock();

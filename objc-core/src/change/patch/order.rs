@@ -84,7 +84,7 @@ impl Order {
     }
 
     /// The patches that have another rank in `other`.
-    pub(super) fn differences(&self, other: &Self) -> impl Iterator<Item = PatchName> {
+    pub(super) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = PatchName> {
         let candidates = self.held_back.keys().chain(other.held_back.keys()).copied();
         candidates.filter(|&patch| self.rank(patch) != other.rank(patch))
     }

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, MutexGuard};
 
+use super::classes;
 use super::contents::Contents;
 use super::error::PatchProblem;
 use super::order::{Constraints, Order};
@@ -168,7 +169,7 @@ fn class_problems(old: &Contents, new: &Contents) -> impl Iterator<Item = ClassE
 }
 
 /// What keeps `class` from taking its name. `earlier` is the class that its patch has by that name.
-pub(super) fn name_problem(class: Class, earlier: Option<Class>) -> Option<ClassError> {
+fn name_problem(class: Class, earlier: Option<Class>) -> Option<ClassError> {
     match earlier {
         Some(earlier) if earlier == class => None,
         Some(earlier) => Some(ClassError::OtherSuperclass(earlier)),
@@ -185,7 +186,12 @@ impl Locked {
         for &(class, protocol) in &contents.protocols {
             class.adopt_for_patch(protocol);
         }
+        let mut fields: HashMap<_, Vec<_>> = HashMap::default();
+        for &(class, field) in &contents.fields {
+            fields.entry(class).or_default().push(field);
+        }
         for &class in &contents.classes {
+            self[class].patch_fields = fields.get(&class).map_or(&[], |it| classes::field_list(it));
             self.show(class);
         }
     }
@@ -204,6 +210,7 @@ impl Locked {
         }
         let kept: HashSet<_> = new.classes.iter().collect();
         for &class in old.classes.iter().filter(|class| !kept.contains(class)) {
+            self[class].patch_fields = &[];
             self.hide(class);
         }
     }

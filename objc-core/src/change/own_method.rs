@@ -1,0 +1,107 @@
+//! Methods that one object has, and its class lacks.
+//!
+//! Such a method is the last node of the object's own chain, so its interceptions run in front of it.
+
+use super::intercept::{Interception, Role};
+use crate::class::Class;
+use crate::class::chain::Applies;
+use crate::class::imp::Imp;
+use crate::class::own_chains::OwnChain;
+use crate::class::refusal::MethodError;
+use crate::class::roots::LocalObject;
+use crate::class::runtime::Runtime;
+use crate::object::header::Object;
+use crate::object::threading::Threading;
+use crate::types::selector::Sel;
+use crate::types::signature::Signature;
+
+impl Object {
+    /// Gives this object alone a method that its class lacks, until the guard is dropped.
+    ///
+    /// The object [responds to](Self::responds_to) it, and it can be called by name and
+    /// [intercepted](Self::intercept). If the class gains the method later, the object's runs in front
+    /// of it, or not at all if their signatures differ.
+    ///
+    /// ```
+    /// use objc_core::prelude::*;
+    ///
+    /// let (lamp, stone) = (Id::new(Object::new()), Id::new(Object::new()));
+    /// let guard = lamp.add_method(sel!(rub), imp!(|_: &Object| -> u32 { 3 }))?;
+    /// assert_eq!(msg_send![lamp, rub => u32], 3);
+    /// assert!(lamp.responds_to(sel!(rub)) && !stone.responds_to(sel!(rub)));
+    /// drop(guard);
+    /// assert!(!lamp.responds_to(sel!(rub)));
+    /// # Ok::<(), objc_core::MethodError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the object has a method for `selector` already, or as [`intercept`](Self::intercept).
+    #[track_caller]
+    pub fn add_method(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
+        self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
+        self.add_to_own_chain(selector, &imp.node.body, Role::Method, |runtime| {
+            let class = self.class();
+            let has_own = OwnChain::find(self, selector).is_some_and(OwnChain::has_method);
+            if has_own || runtime.find(class, selector).is_some() {
+                return Err(MethodError::ObjectHasIt { class, selector });
+            }
+            runtime.check_for_object(self, class, selector, &imp).map(Applies::ToSignature)
+        })
+    }
+
+    /// The selectors of the methods that this object has and its class lacks, by name.
+    pub fn added_selectors(&self) -> Vec<Sel> {
+        let mut selectors = OwnChain::selectors_in_use(self);
+        selectors.retain(|&selector| {
+            self.table().method_info(selector).value.is_none()
+                && self.own_signature(selector).is_some()
+        });
+        selectors.sort_unstable();
+        selectors
+    }
+
+    /// The signature of this object's method for `selector`: its class's, asking the resolver if need
+    /// be, or else one that was [added](Self::add_method) to it alone.
+    #[inline]
+    pub fn signature_of(&self, selector: Sel) -> Option<&'static Signature> {
+        match self.table().resolve(selector) {
+            Some(method) => Some(method.signature),
+            None => self.own_signature(selector),
+        }
+    }
+}
+
+impl LocalObject {
+    /// As [`Object::add_method`], with a closure that need not be `Send` or `Sync`.
+    ///
+    /// # Errors
+    /// As [`Object::add_method`].
+    #[track_caller]
+    pub fn add_method(
+        &self,
+        selector: Sel,
+        imp: Imp<impl Threading>,
+    ) -> Result<Interception, MethodError> {
+        Object::add_method(self, selector, imp.retyped())
+    }
+}
+
+impl Runtime {
+    /// Whether `imp` may join the own chain of `object`, whose `class` has no method for `selector`.
+    pub(super) fn check_for_object(
+        &self,
+        object: &Object,
+        class: Class,
+        selector: Sel,
+        imp: &Imp,
+    ) -> Result<&'static Signature, MethodError> {
+        self.check_inherited(class, selector, imp)?;
+        let found = imp.signature;
+        match object.own_signature(selector) {
+            Some(expected) if expected != found => {
+                Err(MethodError::Signature { class, selector, expected, found })
+            }
+            own => Ok(own.unwrap_or(found)),
+        }
+    }
+}
