@@ -77,6 +77,7 @@ pub(crate) struct Layer {
 pub(crate) enum Effect {
     Intercept(Imp),
     Replace(Imp),
+    #[expect(dead_code, reason = "only a bundle declares methods")]
     Declare(&'static Declaration),
 }
 

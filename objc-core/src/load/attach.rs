@@ -265,7 +265,7 @@ impl Staged {
             for (selector, new) in methods {
                 let entry =
                     runtime[class].methods.entry(selector).or_insert(MethodEntry::new(new.typed));
-                entry.declaration = new.declaration;
+                entry.set_own_declaration(new.declaration);
                 let old = new.body.and_then(|body| entry.body.replace(body));
                 runtime.retire(old);
                 changed.push((class, selector));
