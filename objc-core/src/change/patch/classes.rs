@@ -28,10 +28,16 @@ struct Reserved {
     classes: HashMap<(PatchName, String, Class), Class>,
     /// The patch that each class is for.
     owners: HashMap<Class, PatchName>,
-    /// By class, name and type: an `IvarKey` of that type, and its description.
-    ivars: HashMap<(Class, String, TypeId), (Box<dyn Any + Send>, &'static Field)>,
+    /// By class, name and type.
+    ivars: HashMap<(Class, String, TypeId), ReservedIvar>,
     /// By the addresses of the descriptions in `ivars`.
     field_lists: HashMap<Vec<usize>, &'static [Field]>,
+}
+
+struct ReservedIvar {
+    /// An `IvarKey` of the ivar's type.
+    key: Box<dyn Any + Send>,
+    field: &'static Field,
 }
 
 /// The class that `patch` has under `name`, made if need be.
@@ -72,12 +78,12 @@ pub(crate) fn reserve_ivar<T: Send + Sync + 'static>(
     let source = Source::at(Location::caller());
     let mut reserved = RESERVED.lock();
     let place = reserved.ivars.entry((class, name.to_owned(), TypeId::of::<T>()));
-    let (key, field) = place.or_insert_with(|| {
+    let ReservedIvar { key, field } = place.or_insert_with(|| {
         let name = name.to_owned().leak();
         let about = About { name, visibility: Visibility::Private, doc: "", source };
         // It is an attachment, so nothing uses the offset.
         let field = Box::leak(Box::new(Field::new::<Ivar<T>>(about, 0)));
-        (Box::new(IvarKey::<T>::for_class(class)), field)
+        ReservedIvar { key: Box::new(IvarKey::<T>::for_class(class)), field }
     });
     (*key.downcast_ref().expect("a key is filed under its type"), field)
 }
