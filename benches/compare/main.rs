@@ -2,10 +2,9 @@
 //! Markdown table of times and ratios. An argument keeps only the rows that contain it, or one of
 //! its parts between commas.
 //!
-//! Every figure is the median of three runs, each the best of seven loops. If `CHART` names a file,
-//! the README's chart is written to it.
+//! Every figure is the median of three runs, each the best of seven loops.
 
-mod chart;
+#[path = "../support/peers.rs"]
 mod peers;
 #[path = "../workloads/mod.rs"]
 mod workloads;
@@ -50,11 +49,8 @@ fn best_of_loops(workload: &mut Workload) -> f64 {
 fn all_peers() -> Result<Vec<Peer>, Box<dyn Error>> {
     let mut all = peers::bare("runtime")?;
     if all.len() == 1 {
-        eprintln!(
-            "libobjc2 is left out: set LIBOBJC2 to an installation's prefix, with lib/libobjc.a."
-        );
+        eprintln!("{}", peers::NO_LIBOBJC2);
     }
-    all.extend(peers::bare("richards")?);
 
     let config = |option| peers::output(Command::new("gnustep-config").arg(option));
     if let (Ok(flags), Ok(libraries)) = (config("--objc-flags"), config("--base-libs")) {
@@ -109,28 +105,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         println!("| {row} | {variant} | {ours:.2} | {peer} | {plain} |");
     }
-    if let Some(file) = std::env::var_os("CHART") {
-        std::fs::write(
-            file,
-            chart::svg(
-                "One send to one class, in nanoseconds (shorter is faster)",
-                &headline(&times),
-            ),
-        )?;
-    }
     Ok(())
-}
-
-fn headline(times: &Times) -> Vec<chart::Bar> {
-    let bars = [
-        ("objc-core, typed", "typed"),
-        ("objc-core, untyped", "untyped"),
-        ("Rust dyn Trait", "rust dyn"),
-        ("GNUstep libobjc2", "libobjc2"),
-        ("GCC libobjc", "GCC"),
-    ];
-    let bar = |(label, who): (&'static str, _)| {
-        Some((label, times.median("send_one_class", who)?, label.starts_with("objc-core")))
-    };
-    bars.into_iter().filter_map(bar).collect()
 }

@@ -1,147 +1,231 @@
-// Martin Richards's scheduler benchmark, as in benches/workloads/richards: tasks and packets are
-// linked by index, and every method is a message. Prints "richards<TAB>ns per run".
-#include <objc/runtime.h>
-#include "timing.h"
+// Richards: tasks of four kinds pass packets to one another, and the most urgent one runs.
+#include "programs.h"
 
-enum { NONE = -1, IDLE, WORKER, HANDLER_A, HANDLER_B, DEVICE_A, DEVICE_B };
-enum { HAS_PACKET = 1, WAITING = 2, HELD = 4, WORK_PACKETS = 2, ROUNDS = 10000 };
+BEGIN_METHODS
 
-__attribute__((objc_root_class))
-@interface Root { Class isa; } @end
-@implementation Root
-+ (id)new { return class_createInstance(self, 0); }
+enum { HAS_PACKET = 1, WAITING = 2, HELD = 4, DATA_LENGTH = 4 };
+
+@class Task;
+
+@interface Packet : Root { @public BOOL isWork; Packet *link; Task *peer; long datum, data[DATA_LENGTH]; }
+@property(ATOMICITY, retain) Packet *link;
+@property(ATOMICITY, retain) Task *peer;
+@property(ATOMICITY) long datum;
 @end
 
-@class System;
-@interface Packet : Root { @public long link, peer, datum, data[4]; } @end
-@interface Task : Root { @public long state, inbox; } @end
+@interface Scheduler : Root { @public Task *handlerA, *handlerB, *deviceA, *deviceB; long queued, held; }
+@property(ATOMICITY) long queued;
+@property(ATOMICITY) long held;
+@end
+
+@interface Task : Root { @public Task *link; long priority, state; Packet *inbox; }
+@property(ATOMICITY) long state;
+@property(ATOMICITY, retain) Packet *inbox;
+@end
+
 @interface Task (Abstract)
-- (long)step:(long)packet system:(System *)system;
+- (Task *)step:(Packet *)packet scheduler:(Scheduler *)scheduler;
 @end
-@interface System : Root { @public Task *tasks[6]; Packet *packets[8]; long current, queued, held; } @end
 
 @implementation Packet
-- (long)join:(long)own queue:(long)queue system:(System *)system {
-  link = NONE;
-  if (queue == NONE) return own;
-  Packet *last = system->packets[queue];
-  while (last->link != NONE) last = system->packets[last->link];
-  last->link = own;
+@synthesize link, peer, datum;
+DEALLOC_BY_HAND(RELEASE(link); RELEASE(peer))
+
+- (Packet *)appendTo:(Packet *)queue {
+  self.link = nil;
+  if (!queue) return self;
+  Packet *last = queue;
+  for (Packet *next; (next = last.link);) last = next;
+  last.link = self;
   return queue;
 }
 @end
 
 @implementation Task
-- (BOOL)isBlocked { return state & HELD || state == WAITING; }
-- (void)mark:(long)bit { state |= bit; }
-- (void)unmark:(long)bit { state &= ~bit; }
-- (long)wake:(System *)system {
-  if (state != (WAITING | HAS_PACKET)) return NONE;
-  long packet = inbox;
-  inbox = system->packets[packet]->link;
-  state = inbox == NONE ? 0 : HAS_PACKET;
-  return packet;
+@synthesize state, inbox;
+DEALLOC_BY_HAND(RELEASE(link); RELEASE(inbox))
+
++ (id)newAbove:(Task *)link {
+  Task *task = [self new];
+  task->link = RETAIN(link);
+  task->priority = link ? link->priority + 1 : 0;
+  task->state = link ? WAITING : 0;
+  return task;
 }
-- (BOOL)deliver:(long)packet system:(System *)system {
-  BOOL wasEmpty = inbox == NONE;
-  inbox = [system->packets[packet] join:packet queue:inbox system:system];
-  [self mark:HAS_PACKET];
-  return wasEmpty;
+
+- (BOOL)isBlocked {
+  long now = self.state;
+  return now & HELD || now == WAITING;
+}
+
+- (Task *)run:(Scheduler *)scheduler {
+  Packet *packet = self.state == (WAITING | HAS_PACKET) ? self.inbox : nil;
+  if (packet) {
+    Packet *rest = packet.link;
+    self.state = rest ? HAS_PACKET : 0;
+    self.inbox = rest;
+  }
+  return [self step:packet scheduler:scheduler];
+}
+
+- (BOOL)deliver:(Packet *)packet {
+  Packet *queue = self.inbox;
+  self.inbox = [packet appendTo:queue];
+  self.state = self.state | HAS_PACKET;
+  return !queue;
+}
+
+- (Task *)wait {
+  self.state = self.state | WAITING;
+  return self;
+}
+
+- (Task *)hold:(Scheduler *)scheduler {
+  scheduler.held = scheduler.held + 1;
+  self.state = self.state | HELD;
+  return link;
+}
+
+- (Task *)resume:(Task *)task {
+  task.state = task.state & ~HELD;
+  return task->priority > priority ? task : self;
+}
+
+- (Task *)send:(Packet *)packet scheduler:(Scheduler *)scheduler {
+  scheduler.queued = scheduler.queued + 1;
+  Task *to = packet.peer;
+  packet.peer = self;
+  return [to deliver:packet] && to->priority > priority ? to : self;
 }
 @end
 
-@implementation System
-- (long)wait { [tasks[current] mark:WAITING]; return current; }
-- (long)hold { held++; [tasks[current] mark:HELD]; return current - 1; }
-- (long)releaseTask:(long)task { [tasks[task] unmark:HELD]; return task > current ? task : current; }
-- (long)queue:(long)packet {
-  queued++;
-  long to = packets[packet]->peer;
-  packets[packet]->peer = current;
-  return [tasks[to] deliver:packet system:self] && to > current ? to : current;
-}
-@end
-
-@interface Idle : Task { @public long seed, left; } @end
+@interface Idle : Task { @public long seed, roundsLeft; } @end
 @implementation Idle
-- (long)step:(long)packet system:(System *)system {
-  if (--left == 0) return [system hold];
+- (Task *)step:(Packet *)packet scheduler:(Scheduler *)scheduler {
+  if (--roundsLeft == 0) return [self hold:scheduler];
   long odd = seed & 1;
   seed = seed >> 1 ^ (odd ? 0xD008 : 0);
-  return [system releaseTask:odd ? DEVICE_B : DEVICE_A];
+  return [self resume:odd ? scheduler->deviceB : scheduler->deviceA];
 }
 @end
 
-@interface Worker : Task { @public long handler, letter; } @end
+@interface Worker : Task { BOOL usedB; long letter; } @end
 @implementation Worker
-- (long)step:(long)packet system:(System *)system {
-  if (packet == NONE) return [system wait];
-  Packet *work = system->packets[packet];
-  work->peer = handler = HANDLER_A + HANDLER_B - handler;
-  work->datum = 0;
-  for (int i = 0; i < 4; i++) work->data[i] = letter = letter % 26 + 1;
-  return [system queue:packet];
+- (Task *)step:(Packet *)packet scheduler:(Scheduler *)scheduler {
+  if (!packet) return [self wait];
+  usedB = !usedB;
+  packet.peer = usedB ? scheduler->handlerB : scheduler->handlerA;
+  packet.datum = 0;
+  for (int i = 0; i < DATA_LENGTH; i++) packet->data[i] = letter = letter % 26 + 1;
+  return [self send:packet scheduler:scheduler];
 }
 @end
 
-@interface Handler : Task { @public long work, devices; } @end
+@interface Handler : Task { Packet *work, *carriers; }
+@property(ATOMICITY, retain) Packet *work;
+@property(ATOMICITY, retain) Packet *carriers;
+@end
+
 @implementation Handler
-- (long)step:(long)packet system:(System *)system {
-  if (packet != NONE) {
-    long *queue = packet < WORK_PACKETS ? &work : &devices;
-    *queue = [system->packets[packet] join:packet queue:*queue system:system];
+@synthesize work, carriers;
+DEALLOC_BY_HAND(RELEASE(work); RELEASE(carriers))
+
+- (Task *)step:(Packet *)packet scheduler:(Scheduler *)scheduler {
+  if (packet && packet->isWork) self.work = [packet appendTo:self.work];
+  else if (packet) self.carriers = [packet appendTo:self.carriers];
+  Packet *job = self.work;
+  if (!job) return [self wait];
+  long done = job.datum;
+  if (done >= DATA_LENGTH) {
+    self.work = job.link;
+    return [self send:job scheduler:scheduler];
   }
-  long job = work, device = devices;
-  if (job == NONE) return [system wait];
-  Packet *first = system->packets[job];
-  if (first->datum >= 4) { work = first->link; return [system queue:job]; }
-  if (device == NONE) return [system wait];
-  devices = system->packets[device]->link;
-  system->packets[device]->datum = first->data[first->datum++];
-  return [system queue:device];
+  Packet *carrier = self.carriers;
+  if (!carrier) return [self wait];
+  self.carriers = carrier.link;
+  carrier.datum = job->data[done];
+  job.datum = done + 1;
+  return [self send:carrier scheduler:scheduler];
 }
 @end
 
-@interface Device : Task { @public long pending; } @end
+@interface Device : Task { Packet *pending; }
+@property(ATOMICITY, retain) Packet *pending;
+@end
+
 @implementation Device
-- (long)step:(long)packet system:(System *)system {
-  long before = pending;
-  pending = packet;
-  if (packet != NONE) return [system hold];
-  return before == NONE ? [system wait] : [system queue:before];
+@synthesize pending;
+DEALLOC_BY_HAND(RELEASE(pending))
+
+- (Task *)step:(Packet *)packet scheduler:(Scheduler *)scheduler {
+  if (packet) {
+    self.pending = packet;
+    return [self hold:scheduler];
+  }
+  Packet *earlier = self.pending;
+  if (!earlier) return [self wait];
+  self.pending = nil;
+  return [self send:earlier scheduler:scheduler];
 }
 @end
 
-static void run(void) {
-  static const long owners[] = { WORKER, WORKER, HANDLER_A, HANDLER_A, HANDLER_A, HANDLER_B, HANDLER_B, HANDLER_B };
-  static const long peers[] = { WORKER, WORKER, DEVICE_A, DEVICE_A, DEVICE_A, DEVICE_B, DEVICE_B, DEVICE_B };
-  System *system = [System new];
-  Idle *idle = [Idle new];
-  Worker *worker = [Worker new];
-  idle->seed = 1, idle->left = ROUNDS, worker->handler = HANDLER_A;
-  system->tasks[IDLE] = idle, system->tasks[WORKER] = worker;
-  for (int i = 0; i < 2; i++) {
-    Handler *handler = [Handler new];
-    Device *device = [Device new];
-    handler->work = handler->devices = device->pending = NONE;
-    system->tasks[HANDLER_A + i] = handler, system->tasks[DEVICE_A + i] = device;
+@implementation Scheduler
+@synthesize queued, held;
+DEALLOC_BY_HAND(RELEASE(handlerA); RELEASE(handlerB); RELEASE(deviceA); RELEASE(deviceB))
+
+- (void)schedule {
+  for (Task *task = deviceB; task;) task = [task isBlocked] ? task->link : [task run:self];
+}
+@end
+
+static void give(Task *owner, int count, Task *peer, List *packets) {
+  for (int i = 0; i < count; i++) {
+    Packet *packet = [Packet new];
+    packet->isWork = !peer;
+    packet.peer = peer;
+    [owner deliver:packet];
+    push(packets, packet);
+    RELEASE(packet);
   }
-  for (int i = 0; i < 6; i++) system->tasks[i]->state = i == IDLE ? 0 : WAITING, system->tasks[i]->inbox = NONE;
-  for (int i = 0; i < 8; i++) {
-    system->packets[i] = [Packet new];
-    system->packets[i]->peer = peers[i];
-    [system->tasks[owners[i]] deliver:i system:system];
-  }
-  for (system->current = DEVICE_B; system->current != NONE;) {
-    Task *task = system->tasks[system->current];
-    system->current = [task isBlocked] ? system->current - 1 : [task step:[task wake:system] system:system];
-  }
-  if (system->queued != 23246 || system->held != 9297) abort();
-  for (int i = 0; i < 6; i++) object_dispose(system->tasks[i]);
-  for (int i = 0; i < 8; i++) object_dispose(system->packets[i]);
-  object_dispose(system);
 }
 
-int main(void) {
-  TIME("richards", 10, run());
+static long run(long size) {
+  Scheduler *scheduler = [Scheduler new];
+  Idle *idle = [Idle newAbove:nil];
+  idle->seed = 1;
+  idle->roundsLeft = 1000 * size;
+  Task *worker = [Worker newAbove:idle];
+  scheduler->handlerA = [Handler newAbove:worker];
+  scheduler->handlerB = [Handler newAbove:scheduler->handlerA];
+  scheduler->deviceA = [Device newAbove:scheduler->handlerB];
+  scheduler->deviceB = [Device newAbove:scheduler->deviceA];
+
+  List packets = {0};
+  give(worker, 2, nil, &packets);
+  give(scheduler->handlerA, 3, scheduler->deviceA, &packets);
+  give(scheduler->handlerB, 3, scheduler->deviceB, &packets);
+  [scheduler schedule];
+
+  // A packet and its peer may keep each other alive.
+  FOR_EACH(Packet, packet, packets) {
+    packet.peer = nil;
+    packet.link = nil;
+  }
+  clear(&packets);
+  long queued = scheduler.queued, held = scheduler.held;
+  assert(size == 1 ? queued == 2322 && held == 928 : queued == 23246 && held == 9297);
+  RELEASE(idle);
+  RELEASE(worker);
+  RELEASE(scheduler);
+  return queued + held;
 }
+
+static void time_program(long size) { time_row("richards", run, size); }
+
+static long populate(long thousands) {
+  static void *volatile leaked;
+  for (long i = 0; i < thousands * 1000; i++) leaked = RETAINED_POINTER([Packet new]);
+  return thousands * 1000;
+}
+
+END_METHODS

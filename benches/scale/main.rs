@@ -2,7 +2,8 @@
 //! size and at ten times that, as Markdown tables. An argument picks one table.
 
 mod hierarchy;
-#[path = "../compare/peers.rs"]
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+#[path = "../support/peers.rs"]
 mod peers;
 mod threads;
 

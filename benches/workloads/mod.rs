@@ -10,7 +10,6 @@ mod interfaces;
 #[path = "../../examples/editor/model/mod.rs"]
 mod model;
 mod objects;
-mod richards;
 #[path = "../../examples/editor/script.rs"]
 mod script;
 mod sends;
@@ -52,7 +51,6 @@ impl Suite {
             interfaces::add,
             spread::add,
             hot_methods::add,
-            richards::add,
         ] {
             add(&mut suite);
         }

@@ -7,10 +7,13 @@ use std::process::Command;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+pub const NO_LIBOBJC2: &str =
+    "libobjc2 is left out: set LIBOBJC2 to an installation's prefix, with lib/libobjc.a.";
+
 /// One program, built against one runtime.
 pub struct Peer {
     pub name: &'static str,
-    program: PathBuf,
+    pub program: PathBuf,
 }
 
 impl Peer {
@@ -55,15 +58,22 @@ pub fn compile(name: &'static str, compiler: &str, source: &str, flags: &[&str])
 /// A program that needs no Foundation, built for GCC's runtime and, if `LIBOBJC2` says where it is
 /// installed, for libobjc2.
 pub fn bare(source: &str) -> Result<Vec<Peer>> {
-    let gcc = compile("GCC", "gcc", source, &["-Wl,-Bstatic", "-lobjc", "-Wl,-Bdynamic"]);
-    let mut peers =
-        vec![gcc.map_err(|error| format!("{error}\nOn Debian, install the package `gobjc`."))?];
-    if let Ok(prefix) = env::var("LIBOBJC2") {
-        let clang = env::var("CLANG").unwrap_or("clang".into());
-        let (headers, library) = (format!("-I{prefix}/include"), format!("{prefix}/lib/libobjc.a"));
-        let flags =
-            ["-fobjc-runtime=gnustep-2.2", &headers, &library, "-lstdc++", "-lm", "-lpthread"];
-        peers.push(compile("libobjc2", &clang, source, &flags)?);
-    }
+    let mut peers = vec![for_gcc(source, &[])?];
+    peers.extend(for_libobjc2("libobjc2", source, &[])?);
     Ok(peers)
+}
+
+pub fn for_gcc(source: &str, options: &[&str]) -> Result<Peer> {
+    let flags = [options, &["-Wl,-Bstatic", "-lobjc", "-Wl,-Bdynamic"]].concat();
+    compile("GCC", "gcc", source, &flags)
+        .map_err(|error| format!("{error}\nOn Debian, install the package `gobjc`.").into())
+}
+
+/// `None` unless `LIBOBJC2` says where it is installed.
+pub fn for_libobjc2(name: &'static str, source: &str, options: &[&str]) -> Result<Option<Peer>> {
+    let Ok(prefix) = env::var("LIBOBJC2") else { return Ok(None) };
+    let clang = env::var("CLANG").unwrap_or("clang".into());
+    let (headers, library) = (format!("-I{prefix}/include"), format!("{prefix}/lib/libobjc.a"));
+    let flags = ["-fobjc-runtime=gnustep-2.2", &headers, &library, "-lstdc++", "-lm", "-lpthread"];
+    compile(name, &clang, source, &[options, &flags].concat()).map(Some)
 }

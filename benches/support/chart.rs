@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-/// A label, its nanoseconds, and whether it is ours.
+use xml::escape::escape_str_pcdata;
+
+/// A label, its time, and whether it is ours.
 pub type Bar = (&'static str, f64, bool);
 
 const LABELS: f64 = 190.0;
@@ -16,6 +18,7 @@ pub fn svg(title: &str, bars: &[Bar]) -> String {
     for (index, (label, time, is_ours)) in bars.iter().enumerate() {
         let (top, width) = (36 + index * ROW, time / slowest * LONGEST);
         let (baseline, fill) = (top + 13, if *is_ours { "#1f6feb" } else { "#9aa4af" });
+        let label = escape_str_pcdata(label);
         let _ = writeln!(
             body,
             r#"<text x="{}" y="{baseline}" text-anchor="end">{label}</text><rect x="{LABELS}" y="{top}" width="{width:.0}" height="17" fill="{fill}"/><text x="{:.0}" y="{baseline}">{time:.2}</text>"#,
