@@ -225,3 +225,14 @@ fn an_associated_number_takes_at_most_70_bytes() {
     });
     assert!(bytes <= 70, "{bytes}");
 }
+
+#[test]
+fn an_objects_own_interception_takes_at_most_215_bytes() {
+    let bytes = bytes_for_each_object(|gauge| {
+        let doubled = imp!(|_: &Gauge| -> u32 { original!() * 2 });
+        gauge.intercept(sel!(level), doubled).unwrap().forever();
+        gauge.set_level(4);
+        assert_eq!(gauge.level(), 8);
+    });
+    assert!(bytes <= 215, "{bytes}");
+}

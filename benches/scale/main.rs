@@ -1,6 +1,7 @@
 //! `cargo bench --bench scale`: threads, large hierarchies, start-up and memory, each at a usual
 //! size and at ten times that, as Markdown tables. An argument picks one table.
 
+mod growth;
 mod hierarchy;
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 #[path = "../support/peers.rs"]
@@ -17,6 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if "changes".contains(&filter) {
         hierarchy::report_changes();
+    }
+    if "growth".contains(&filter) {
+        growth::report();
     }
     if "building".contains(&filter) {
         hierarchy::report_building()?;

@@ -6,6 +6,7 @@ mod classes;
 mod dynamic;
 mod hot_methods;
 mod interfaces;
+mod local;
 #[allow(dead_code, reason = "the example's tests use the rest")]
 #[path = "../../examples/editor/model/mod.rs"]
 mod model;
@@ -46,6 +47,7 @@ impl Suite {
         for add in [
             sends::add,
             objects::add,
+            local::add,
             dynamic::add,
             services::add,
             interfaces::add,

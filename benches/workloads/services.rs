@@ -63,4 +63,9 @@ pub fn add(suite: &mut Suite) {
         suite.add("observed_set", variant, observed, |it, i, x| keep(it.set_balance(i as i64), x));
     }
     suite.add("unobserved_set", "typed", account, |it, i, x| keep(it.set_balance(i as i64), x));
+    let other_key = object::<Account>();
+    other_key.observe(key!(Account.partner), move |_| count()).unwrap().forever();
+    suite.add("unobserved_set", "another key is observed", other_key, |it, i, x| {
+        keep(it.set_balance(i as i64), x)
+    });
 }
