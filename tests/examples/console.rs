@@ -15,6 +15,7 @@ fn assert_dialogue(dialogue: &[(&str, &str)]) {
 fn lists_the_classes() {
     let tree = "\
 Object
+├─ LocalObject
 ├─ Thing
 │  ├─ Creature
 │  │  ├─ Monster
