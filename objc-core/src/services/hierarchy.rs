@@ -15,7 +15,8 @@ use crate::Class;
 /// #[objc_class]
 /// struct Dog { base: Animal }
 ///
-/// assert_eq!(Hierarchy::all().to_string(), "Object\n└─ Animal\n   └─ Dog\nProxy\n");
+/// let tree = "Object\n├─ Animal\n│  └─ Dog\n└─ LocalObject\nProxy\n";
+/// assert_eq!(Hierarchy::all().to_string(), tree);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Hierarchy(Vec<Node>);
