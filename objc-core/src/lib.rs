@@ -138,7 +138,7 @@ pub use crate::services::associated::AssociatedKey;
 pub use crate::services::call_error::CallError;
 pub use crate::services::hierarchy::Hierarchy;
 pub use crate::services::hint::Hint;
-pub use crate::services::key::{Key, Observable};
+pub use crate::services::key::{Key, LocalObservable, Observable};
 pub use crate::services::key_error::KeyError;
 pub use crate::services::observe::{Change, Observation};
 pub use crate::services::property::Property;

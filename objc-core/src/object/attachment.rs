@@ -7,6 +7,8 @@
 //!    empty, so no two share an address.
 //! 2. A link is written once, from null, and nodes are freed only when no reference to the object
 //!    is left. So reading takes no lock.
+//! 3. A value that is not `Send + Sync` is attached and reached only through a `&LocalObject`, so on
+//!    that object's thread, which is also the one that deallocates it.
 #![allow(unsafe_code)]
 
 use std::any::type_name;
@@ -18,6 +20,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU8};
 
 use super::header::{self, Object};
 use super::heap;
+use crate::class::roots::LocalObject;
 use crate::unwind::Unwinding;
 
 /// A list of attachments: a link to its first node, or null.
@@ -143,7 +146,7 @@ impl Object {
     /// The value attached to this object under `key`. Takes no lock.
     #[inline]
     pub fn attachment<T: Send + Sync>(&self, key: &'static AttachmentKey<T>) -> Option<&T> {
-        heap::header_of(self)?.attachments.find(key).ok()
+        find(self, key)
     }
 
     /// The value attached under `key`, after attaching the result of `create` if there is none.
@@ -172,7 +175,42 @@ impl Object {
         key: &'static AttachmentKey<T>,
         create: impl FnOnce() -> T,
     ) -> &T {
-        let Some(header) = heap::header_of(self) else { header::detached() };
-        header.attachments.find(key).unwrap_or_else(|end| end.insert(key, create()))
+        find_or_insert(self, key, create)
     }
+}
+
+impl LocalObject {
+    /// As [`Object::attachment`], for a value that need not be `Send` or `Sync`.
+    #[inline]
+    pub fn attachment<T>(&self, key: &'static AttachmentKey<T>) -> Option<&T> {
+        find(self, key)
+    }
+
+    /// As [`Object::attach`], for a value that need not be `Send` or `Sync`.
+    ///
+    /// # Panics
+    /// If the value is not inside an [`Id`](crate::Id).
+    #[inline]
+    #[track_caller]
+    pub fn attach<T>(&self, key: &'static AttachmentKey<T>, create: impl FnOnce() -> T) -> &T {
+        find_or_insert(self, key, create)
+    }
+}
+
+/// The caller keeps to point 3 above.
+#[inline]
+fn find<'a, T>(object: &'a Object, key: &'static AttachmentKey<T>) -> Option<&'a T> {
+    heap::header_of(object)?.attachments.find(key).ok()
+}
+
+/// The caller keeps to point 3 above.
+#[inline]
+#[track_caller]
+fn find_or_insert<'a, T>(
+    object: &'a Object,
+    key: &'static AttachmentKey<T>,
+    create: impl FnOnce() -> T,
+) -> &'a T {
+    let Some(header) = heap::header_of(object) else { header::detached() };
+    header.attachments.find(key).unwrap_or_else(|end| end.insert(key, create()))
 }

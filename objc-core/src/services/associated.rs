@@ -8,15 +8,21 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use parking_lot::Mutex;
 
-use crate::{AttachmentKey, Ivar, Object};
+use crate::{AttachmentKey, Ivar, LocalObject, Object};
 
 /// The keys that any object has had a value for, so that no object needs a list of its own.
-static USED: Mutex<Vec<&'static dyn AnyKey>> = Mutex::new(Vec::new());
+static USED: UsedKeys<Object> = Mutex::new(Vec::new());
+
+/// The same for the methods of [`LocalObject`], whose values need not be `Send + Sync`.
+static USED_LOCALLY: UsedKeys<LocalObject> = Mutex::new(Vec::new());
+
+type UsedKeys<O> = Mutex<Vec<&'static dyn AnyKey<O>>>;
 
 /// Names one associated value of type `T`. Declare it as a `static`.
 ///
 /// An object's associated values can be read during its `#[dealloc]` hooks, and are dropped after
-/// its fields. Objects without any pay nothing.
+/// its fields. Objects without any pay nothing. `T` must be `Send + Sync`, unless the object is a
+/// [local one](LocalObject::associated).
 ///
 /// ```
 /// use objc_core::prelude::*;
@@ -33,13 +39,15 @@ pub struct AssociatedKey<T> {
     place: AttachmentKey<Place<T>>,
     /// Adds the key to [`USED`].
     first_use: Once,
+    /// Adds the key to [`USED_LOCALLY`].
+    first_local_use: Once,
 }
 
 impl<T> AssociatedKey<T> {
     /// A key that differs from every other.
     #[expect(clippy::new_without_default, reason = "a key is of use only in a static")]
     pub const fn new() -> Self {
-        Self { place: AttachmentKey::new(), first_use: Once::new() }
+        Self { place: AttachmentKey::new(), first_use: Once::new(), first_local_use: Once::new() }
     }
 }
 
@@ -84,6 +92,15 @@ impl<T: 'static> Place<T> {
         })
     }
 
+    #[inline]
+    #[track_caller]
+    fn lend<R>(place: Option<&Self>, read: impl FnOnce(Option<&T>) -> R) -> R {
+        match place {
+            Some(place) => place.value.with(|value| read(value.as_ref())),
+            None => read(None),
+        }
+    }
+
     #[track_caller]
     fn update<R>(&self, change: impl FnOnce(&mut Option<T>) -> R) -> R {
         self.value.update(|value| {
@@ -126,14 +143,28 @@ bit_conversions! {
     char: |letter| letter.into(), |bits| char::from_u32(bits as u32);
 }
 
-trait AnyKey: Sync {
-    fn remove(&'static self, object: &Object) -> Option<Box<dyn Any>>;
+/// A key of any type, for objects that are seen as an `O`.
+trait AnyKey<O>: Sync {
+    fn remove(&'static self, object: &O) -> Option<Box<dyn Any>>;
 }
 
-impl<T: Send + Sync + 'static> AnyKey for AssociatedKey<T> {
+impl<T: Send + Sync + 'static> AnyKey<Object> for AssociatedKey<T> {
     fn remove(&'static self, object: &Object) -> Option<Box<dyn Any>> {
         Some(Box::new(object.remove_associated(self)?))
     }
+}
+
+impl<T: 'static> AnyKey<LocalObject> for AssociatedKey<T> {
+    fn remove(&'static self, object: &LocalObject) -> Option<Box<dyn Any>> {
+        Some(Box::new(object.remove_associated(self)?))
+    }
+}
+
+/// Takes from `object` its values for the `used` keys.
+fn remove_all<O>(used: &UsedKeys<O>, object: &O) -> Vec<Box<dyn Any>> {
+    // The list only grows, and is not locked while a value is waited for.
+    let keys = (0..).map_while(|index| used.lock().get(index).copied());
+    keys.filter_map(|key| key.remove(object)).collect()
 }
 
 impl Object {
@@ -153,10 +184,7 @@ impl Object {
         key: &'static AssociatedKey<T>,
         read: impl FnOnce(Option<&T>) -> R,
     ) -> R {
-        match self.attachment(&key.place) {
-            Some(place) => place.value.with(|value| read(value.as_ref())),
-            None => read(None),
-        }
+        Place::lend(self.attachment(&key.place), read)
     }
 
     /// Associates `value` with this object. An old value is dropped afterwards, with no lock held.
@@ -175,12 +203,17 @@ impl Object {
         self.attachment(&key.place)?.update(Option::take)
     }
 
-    /// Removes every associated value, and only then drops them.
+    /// Removes every associated value, and only then drops them. On a local object of another
+    /// thread, it removes none.
     #[doc(alias = "objc_removeAssociatedObjects")]
     pub fn remove_all_associated(&self) {
-        // The list only grows, and is not locked while a value is waited for.
-        let keys = (0..).map_while(|index| USED.lock().get(index).copied());
-        let removed: Vec<_> = keys.filter_map(|key| key.remove(self)).collect();
+        if !self.is_on_this_thread() {
+            return;
+        }
+        let mut removed = remove_all(&USED, self);
+        if let Some(local) = self.downcast_ref() {
+            removed.extend(remove_all(&USED_LOCALLY, local));
+        }
         drop(removed);
     }
 
@@ -195,6 +228,55 @@ impl Object {
         change: impl FnOnce(&mut Option<T>) -> R,
     ) -> R {
         key.first_use.call_once(|| USED.lock().push(key));
+        self.attach(&key.place, Place::new).update(change)
+    }
+}
+
+impl LocalObject {
+    /// As [`Object::associated`], for a value that need not be `Send` or `Sync`.
+    #[inline]
+    #[track_caller]
+    pub fn associated<T: Clone>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
+        self.attachment(&key.place)?.get()
+    }
+
+    /// As [`Object::with_associated`], for a value that need not be `Send` or `Sync`.
+    #[inline]
+    #[track_caller]
+    pub fn with_associated<T, R>(
+        &self,
+        key: &'static AssociatedKey<T>,
+        read: impl FnOnce(Option<&T>) -> R,
+    ) -> R {
+        Place::lend(self.attachment(&key.place), read)
+    }
+
+    /// As [`Object::set_associated`], for a value that need not be `Send` or `Sync`.
+    ///
+    /// # Panics
+    /// If this is a value that is not inside an [`Id`](crate::Id).
+    #[track_caller]
+    pub fn set_associated<T>(&self, key: &'static AssociatedKey<T>, value: T) {
+        self.update_associated(key, |place| place.replace(value));
+    }
+
+    /// As [`Object::remove_associated`], for a value that need not be `Send` or `Sync`.
+    #[track_caller]
+    pub fn remove_associated<T>(&self, key: &'static AssociatedKey<T>) -> Option<T> {
+        self.attachment(&key.place)?.update(Option::take)
+    }
+
+    /// As [`Object::update_associated`], for a value that need not be `Send` or `Sync`.
+    ///
+    /// # Panics
+    /// If this is a value that is not inside an [`Id`](crate::Id).
+    #[track_caller]
+    pub fn update_associated<T, R>(
+        &self,
+        key: &'static AssociatedKey<T>,
+        change: impl FnOnce(&mut Option<T>) -> R,
+    ) -> R {
+        key.first_local_use.call_once(|| USED_LOCALLY.lock().push(key));
         self.attach(&key.place, Place::new).update(change)
     }
 }

@@ -49,10 +49,24 @@ impl<C, T> fmt::Debug for Key<C, T> {
 }
 
 /// What [`Object::observe`] takes: a [`Key`], which gives typed values, or a key path in a string,
-/// which gives [`Value`]s.
-pub trait Observable {
+/// which gives [`Value`]s. It is any [`LocalObservable`] whose values may go to another thread.
+pub trait Observable: LocalObservable<Value: Send> {
+    /// The same key, with `()` for its values, so that its getter is not called on each change.
+    fn without_values(self) -> impl Observable<Value = ()>
+    where
+        Self: Sized,
+    {
+        Unread(self)
+    }
+}
+
+impl<K: LocalObservable<Value: Send> + ?Sized> Observable for K {}
+
+/// What [`LocalObject::observe`](crate::LocalObject::observe) takes: as [`Observable`], with values
+/// that need not be `Send`. Implement this one for a kind of key of your own.
+pub trait LocalObservable {
     /// The type of the old and new values.
-    type Value: Clone + Send + 'static;
+    type Value: Clone + 'static;
 
     /// The key path.
     fn path(&self) -> &str;
@@ -69,17 +83,16 @@ pub trait Observable {
     fn check(&self, object: &Object) -> Result<(), KeyError> {
         self.reader()(object, self.path()).map(drop)
     }
+}
 
-    /// The same key, with `()` for its values, so that its getter is not called on each change.
-    fn without_values(self) -> impl Observable<Value = ()>
-    where
-        Self: Sized,
-    {
+impl<C: ObjcClass, T: Clone + 'static> Key<C, T> {
+    /// As [`Observable::without_values`], whether or not the values are `Send`.
+    pub fn without_values(self) -> impl Observable<Value = ()> {
         Unread(self)
     }
 }
 
-impl<C: ObjcClass, T: Clone + Send + 'static> Observable for Key<C, T> {
+impl<C: ObjcClass, T: Clone + 'static> LocalObservable for Key<C, T> {
     type Value = T;
 
     fn path(&self) -> &str {
@@ -93,7 +106,7 @@ impl<C: ObjcClass, T: Clone + Send + 'static> Observable for Key<C, T> {
     }
 }
 
-impl<S: AsRef<str> + ?Sized> Observable for &S {
+impl<S: AsRef<str> + ?Sized> LocalObservable for &S {
     type Value = Value;
 
     fn path(&self) -> &str {
@@ -112,7 +125,7 @@ fn read_path(object: &Object, path: &str) -> Result<Value, KeyError> {
 
 struct Unread<K>(K);
 
-impl<K: Observable> Observable for Unread<K> {
+impl<K: LocalObservable> LocalObservable for Unread<K> {
     type Value = ();
 
     fn path(&self) -> &str {

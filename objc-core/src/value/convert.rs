@@ -6,7 +6,7 @@ use super::returned::ReturnedError;
 use super::type_ops::{Cloner, IsCopy, TypeOps, ValueCodec};
 use super::{Opaque, Value};
 use crate::class::Class;
-use crate::object::header::Object;
+use crate::object::header::{Object, WRONG_THREAD_ADVICE};
 use crate::object::traits::ObjectType;
 use crate::types::ty::Type;
 use crate::value::argument::Argument;
@@ -23,6 +23,10 @@ pub enum ValueError {
         /// The type.
         wanted: &'static Type,
     },
+
+    /// The value is a local object of another thread, and the type names a local class.
+    #[error("{} {WRONG_THREAD_ADVICE}", describe(.0))]
+    WrongThread(Value),
 
     /// The text is not valid for the type.
     #[error("{text:?} is not a valid `{wanted}`: {reason}")]
@@ -171,9 +175,22 @@ impl Value {
                 (type_ops.codec.as_ref()?.write)(self, by_reference, argument)
             }),
         };
-        written
-            .filter(|()| argument.ty() == wanted)
-            .ok_or_else(|| ValueError::Unfit { value: self.clone(), wanted })
+        written.filter(|()| argument.ty() == wanted).ok_or_else(|| self.refusal(wanted))
+    }
+
+    /// Why this value did not become a `wanted`.
+    #[cold]
+    fn refusal(&self, wanted: &'static Type) -> ValueError {
+        let is_elsewhere = match self {
+            Self::Object(object) => {
+                !object.is_on_this_thread() && wanted.handle().is_some_and(|it| it.is_local)
+            }
+            _ => false,
+        };
+        if is_elsewhere {
+            return ValueError::WrongThread(self.clone());
+        }
+        ValueError::Unfit { value: self.clone(), wanted }
     }
 }
 

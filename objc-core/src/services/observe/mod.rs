@@ -13,6 +13,7 @@
 
 mod channel;
 mod history;
+mod local;
 mod nesting;
 mod observer;
 mod sources;
@@ -26,12 +27,13 @@ use parking_lot::Mutex;
 
 use self::channel::Cause;
 use self::history::History;
-use self::observer::Observer;
+use self::observer::{Listener, Observer, TypedListener};
 use self::sources::Sources;
 use super::accessors::{self, Use};
 use super::key_path::split;
 use crate::{
-    AttachmentKey, Class, Id, KeyError, Object, ObjectType, Observable, objc_methods, try_msg_send,
+    AttachmentKey, Class, Id, KeyError, LocalObservable, Object, ObjectType, Observable, SendError,
+    objc_methods, try_msg_send,
 };
 
 /// The observations that must end with their object, because other objects have them as subscribers.
@@ -47,7 +49,8 @@ pub struct Change<'a, T> {
     /// The observed key path.
     pub path: &'a str,
     /// The value before the change, which is the last notice's `new` unless it has changed silently
-    /// since. `None` in the initial notice, or if it could not be read.
+    /// since. `None` in the initial notice, or if it could not be read, as when another thread has
+    /// changed what a [local object](crate::LocalObject::observe) depends on.
     pub old: Option<T>,
     /// The value after the change. An earlier observer may have changed it again since, in which
     /// case another notice follows.
@@ -158,15 +161,17 @@ impl Object {
     ///
     /// # Errors
     /// If a key is neither a property nor a getter with a setter, if a key that it
-    /// [depends on](Self::keys_affecting) cannot exist, or if the value cannot be read now. A later
-    /// change after which it cannot be read is not reported.
+    /// [depends on](Self::keys_affecting) cannot exist, or if the value cannot be read now, as on a
+    /// local object of another thread. A later change after which it cannot be read is not reported.
     #[doc(alias = "addObserver:forKeyPath:options:context:")]
     pub fn observe<K: Observable>(
         &self,
         key: K,
         observer: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
     ) -> Result<Observation, KeyError> {
-        self.add_observer(key, observer, false)
+        let listener =
+            TypedListener { history: History::new(false), read: key.reader(), notify: observer };
+        self.add_observer(&key, listener, false)
     }
 
     /// As [`observe`](Self::observe), with one initial notice before it returns.
@@ -179,13 +184,15 @@ impl Object {
         key: K,
         observer: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
     ) -> Result<Observation, KeyError> {
-        self.add_observer(key, observer, true)
+        let listener =
+            TypedListener { history: History::new(true), read: key.reader(), notify: observer };
+        self.add_observer(&key, listener, true)
     }
 
-    fn add_observer<K: Observable>(
+    fn add_observer(
         &self,
-        key: K,
-        notify: impl Fn(Change<'_, K::Value>) + Send + Sync + 'static,
+        key: &impl LocalObservable,
+        listener: impl Listener + Send + Sync + 'static,
         with_initial_notice: bool,
     ) -> Result<Observation, KeyError> {
         let path = key.path();
@@ -203,8 +210,7 @@ impl Object {
             key.check(self)?;
         }
 
-        let history = History::new(with_initial_notice);
-        let observer = Observer::new(self, path, subscriptions, history, key.reader(), notify);
+        let observer = Observer::new(self, path, subscriptions, listener);
         let guard = Observation { observer, stops_when_dropped: true };
         guard.observer.start(self)?;
         if with_initial_notice {
@@ -226,10 +232,12 @@ impl Object {
         let owner = match try_msg_send![self, is_proxy] {
             Ok(false) => self,
             Ok(true) => {
-                target = owner_of_keys(self);
+                let Ok(owner) = owner_of_keys(self) else { return change() };
+                target = owner;
                 &target
             }
-            // A value that is not inside an `Id` has no observers.
+            // A value that is not inside an `Id` has no observers, and those of a local object do
+            // not run on another thread.
             Err(_) => return change(),
         };
         let key = key.trim();
@@ -261,9 +269,10 @@ fn class_of(object: &Object) -> Class {
 }
 
 /// The object whose setters run when messages are sent to `object`.
-fn owner_of_keys(object: &Object) -> Id<Object> {
-    let target = object.is_proxy().then(|| try_msg_send![object, owner_of_keys].ok());
-    target.flatten().unwrap_or_else(|| object.to_id())
+fn owner_of_keys(object: &Object) -> Result<Id<Object>, SendError> {
+    let is_proxy: bool = try_msg_send![object, is_proxy]?;
+    let target = is_proxy.then(|| try_msg_send![object, owner_of_keys].ok());
+    Ok(target.flatten().unwrap_or_else(|| object.to_id()))
 }
 
 /// A number that no other observer or channel has, and that is higher than those before it.

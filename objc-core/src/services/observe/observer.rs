@@ -11,7 +11,7 @@ use super::{Change, channel, next_number};
 use crate::{Id, KeyError, Object, ObjectType, Weak};
 
 /// The channels that it is subscribed to keep it alive, and so does its guard.
-pub(super) struct Observer<L: ?Sized = dyn Listener> {
+pub(super) struct Observer<L: ?Sized = dyn Listener + Send + Sync> {
     /// Observers are told in the order of their numbers.
     pub(super) number: u64,
     pub(super) object: Weak<Object>,
@@ -23,8 +23,9 @@ pub(super) struct Observer<L: ?Sized = dyn Listener> {
 }
 
 /// The part of an observer that depends on its types. Each method is one step of its [`History`].
-pub(super) trait Listener: Send + Sync {
+pub(super) trait Listener {
     fn open(&self, subject: &Subject<'_>);
+    fn open_without_reading(&self);
     fn cancel(&self);
     /// Clears `is_open` once the change is closed, and with `and_tell` goes on to tell it.
     fn record(&self, subject: &Subject<'_>, is_open: &mut bool, and_tell: bool);
@@ -38,21 +39,19 @@ pub(super) struct Subject<'a> {
     channel: u64,
 }
 
-struct TypedListener<T, R, F> {
-    history: History<T>,
-    read: R,
-    notify: F,
+pub(super) struct TypedListener<T, R, F> {
+    pub(super) history: History<T>,
+    pub(super) read: R,
+    pub(super) notify: F,
 }
 
 impl Observer {
     /// An observer that is not subscribed to anything yet.
-    pub(super) fn new<T: Clone + Send + 'static>(
+    pub(super) fn new(
         object: &Object,
         path: &str,
         subscriptions: Option<Subscriptions>,
-        history: History<T>,
-        read: impl Fn(&Object, &str) -> Result<T, KeyError> + Send + Sync + 'static,
-        notify: impl Fn(Change<'_, T>) + Send + Sync + 'static,
+        listener: impl Listener + Send + Sync + 'static,
     ) -> Arc<Self> {
         Arc::new(Observer {
             number: next_number(),
@@ -60,19 +59,36 @@ impl Observer {
             path: path.into(),
             subscriptions: subscriptions.map(Box::new),
             is_active: AtomicBool::new(true),
-            listener: TypedListener { history, read, notify },
+            listener,
         })
     }
 
     pub(super) fn start(self: &Arc<Self>, object: &Object) -> Result<(), KeyError> {
         match &self.subscriptions {
-            Some(subscriptions) => subscriptions.renew(self, object),
+            Some(subscriptions) => {
+                subscriptions.catch_up.prepare(self, object);
+                subscriptions.renew(self, object)
+            }
             None => channel::subscribe(object, self.path.trim(), self),
         }
     }
 
     /// Records and tells the change that [`History::new`] has opened.
     pub(super) fn give_initial_notice(self: &Arc<Self>, object: &Object) {
+        self.close_unreported_change(object);
+    }
+
+    /// Tells the present value, as a notice with no old one.
+    pub(super) fn tell_present_value(self: &Arc<Self>, object: &Object) {
+        if !self.is_active.load(Acquire) {
+            return;
+        }
+        self.listener.open_without_reading();
+        self.close_unreported_change(object);
+    }
+
+    /// Records and tells an open change that no channel has reported.
+    fn close_unreported_change(self: &Arc<Self>, object: &Object) {
         let no_channel = next_number();
         let mut participant = Participant::new(Arc::clone(self), no_channel);
         participant.is_open = true;
@@ -122,12 +138,16 @@ where
 
 impl<T, R, F> Listener for TypedListener<T, R, F>
 where
-    T: Clone + Send,
-    R: Fn(&Object, &str) -> Result<T, KeyError> + Send + Sync,
-    F: Fn(Change<'_, T>) + Send + Sync,
+    T: Clone,
+    R: Fn(&Object, &str) -> Result<T, KeyError>,
+    F: Fn(Change<'_, T>),
 {
     fn open(&self, subject: &Subject<'_>) {
         self.history.open(|| self.read(subject));
+    }
+
+    fn open_without_reading(&self) {
+        self.history.open(|| None);
     }
 
     fn cancel(&self) {
@@ -163,7 +183,7 @@ impl Participant {
     }
 
     /// Reads the old value, before a key of `source` changes. Returns false if the observer has no
-    /// part in this change.
+    /// part in this change. It stays closed if it observes a local object of another thread.
     #[inline]
     pub(super) fn open(&mut self, source: &Object) -> bool {
         // A getter that changes one of its own sources would otherwise be called again for that.
@@ -172,7 +192,11 @@ impl Participant {
         }
         if !self.observer.object.points_to(source) {
             let Some(object) = self.observer.object.upgrade() else { return false };
+            let is_elsewhere = !object.is_on_this_thread();
             self.other_object = Some(object);
+            if is_elsewhere {
+                return true;
+            }
         }
         let object = self.other_object.as_deref().unwrap_or(source);
         let subject = Subject { observer: &self.observer, object, channel: self.channel };
@@ -184,6 +208,9 @@ impl Participant {
     /// Reads the new value, after following the path to any new objects.
     #[inline]
     fn record(&mut self, source: &Object, and_tell: bool) {
+        if !self.is_open {
+            return self.leave_to_its_thread();
+        }
         let object = self.other_object.as_deref().unwrap_or(source);
         let subject = Subject { observer: &self.observer, object, channel: self.channel };
         if let Some(subscriptions) = self.observer.subscriptions.as_ref().filter(|it| it.can_move())
@@ -194,8 +221,18 @@ impl Participant {
         self.observer.listener.record(&subject, &mut self.is_open, and_tell);
     }
 
+    #[cold]
+    fn leave_to_its_thread(&self) {
+        if let Some(subscriptions) = &self.observer.subscriptions {
+            subscriptions.catch_up.request();
+        }
+    }
+
     fn tell(&self, source: &Object) {
         let object = self.other_object.as_deref().unwrap_or(source);
+        if !object.is_on_this_thread() {
+            return;
+        }
         let subject = Subject { observer: &self.observer, object, channel: self.channel };
         self.observer.listener.tell(&subject);
     }

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::super::accessors::{self, Use};
 use super::super::key_path::{check_after_nil, split};
+use super::local::CatchUp;
 use super::observer::Observer;
 use super::{channel, class_of, owner_of_keys};
 use crate::{Argument, Class, Id, KeyError, Object, ObjectType, Weak, sel, try_msg_send};
@@ -73,7 +74,7 @@ impl Sources {
     ) -> Result<(), KeyError> {
         let keys = split(path)?;
         for (index, &key) in keys.iter().enumerate() {
-            let owner = owner_of_keys(&object);
+            let owner = owner_of_keys(&object)?;
             accessors::check_on_object(&owner, key, purpose)?;
             if self.found.insert((owner.clone(), key.to_owned())) {
                 visit(&owner, key)?;
@@ -114,6 +115,7 @@ impl Sources {
             purpose,
             can_move: self.can_move,
             is_path_refused: AtomicBool::new(false),
+            catch_up: CatchUp::default(),
             held: Mutex::new(Held { renewals: 0, all: Some(Vec::new()) }),
         }))
     }
@@ -139,6 +141,7 @@ pub(super) struct Subscriptions {
     can_move: bool,
     /// Set while the path has led to an object on which it cannot be observed.
     is_path_refused: AtomicBool,
+    pub(super) catch_up: CatchUp,
     held: Mutex<Held>,
 }
 
