@@ -15,7 +15,7 @@ use super::model::view::View;
 /// A delegate that snaps shapes to a grid, and has no opinion on what may be selected.
 #[objc_class]
 pub struct Grid {
-    base: Object,
+    base: LocalObject,
     step: i32,
 }
 
@@ -46,7 +46,7 @@ impl Editor {
         window.add_child(&status);
         canvas.select(None);
 
-        let grid = Id::new(Grid { base: Object::new(), step: 20 });
+        let grid = Id::new(Grid { base: LocalObject::new(), step: 20 });
         canvas.set_delegate(Some(Id::from(&grid)));
 
         let add_button = |title, fill, action| {

@@ -99,7 +99,7 @@ fn a_delegate_may_answer_the_other_optional_method_alone() {
     #[objc_class]
     #[derive(Default)]
     struct LockGold {
-        base: Object,
+        base: LocalObject,
     }
 
     #[objc_methods]

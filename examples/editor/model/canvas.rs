@@ -1,5 +1,7 @@
 //! The document: shapes, a selection, and edits that can be undone.
 
+use std::cell::RefCell;
+
 use objc_core::prelude::*;
 
 use super::controls::{Button, Window};
@@ -23,9 +25,9 @@ pub trait CanvasDelegate {
 pub struct Canvas {
     base: View,
     #[property]
-    pub delegate: Ivar<Weak<dyn CanvasDelegate>>,
+    pub delegate: RefCell<Weak<dyn CanvasDelegate>>,
     #[property]
-    pub selection: Ivar<Weak<Shape>>,
+    pub selection: RefCell<Weak<Shape>>,
     pub history: Id<History>,
 }
 

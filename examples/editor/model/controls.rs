@@ -1,5 +1,7 @@
 //! The window and what is in it besides the drawing.
 
+use std::cell::RefCell;
+
 use objc_core::prelude::*;
 
 use super::geometry::{Point, Rect};
@@ -11,14 +13,14 @@ pub struct Window {
     base: View,
     /// Where the search for an action's receiver starts.
     #[property]
-    pub first_responder: Ivar<Weak<View>>,
+    pub first_responder: RefCell<Weak<View>>,
 }
 
 #[objc_methods]
 impl Window {
     pub fn new(width: i32, height: i32) -> Self {
         let base = View::new(Rect::new(0, 0, width, height), "white");
-        Self { base, first_responder: Ivar::default() }
+        Self { base, first_responder: RefCell::default() }
     }
 
     pub fn click(&self, at: Point) -> Option<Id<View>> {
@@ -44,13 +46,13 @@ impl Window {
 pub struct Label {
     base: View,
     #[property]
-    pub text: Ivar<String>,
+    pub text: RefCell<String>,
 }
 
 #[objc_methods]
 impl Label {
     pub fn new(frame: Rect, fill: &'static str, text: &str) -> Self {
-        Self { base: View::new(frame, fill), text: text.into() }
+        Self { base: View::new(frame, fill), text: RefCell::new(text.into()) }
     }
 
     #[overrides]
@@ -77,13 +79,13 @@ pub struct Button {
     action: Sel,
     /// With no target, the action goes to the first view in the responder chain that has it.
     #[property]
-    pub target: Ivar<Weak<Object>>,
+    pub target: RefCell<Weak<Object>>,
 }
 
 #[objc_methods]
 impl Button {
     pub fn new(base: Label, action: Sel) -> Self {
-        Self { base, action, target: Ivar::default() }
+        Self { base, action, target: RefCell::default() }
     }
 
     /// Who would get the action now.

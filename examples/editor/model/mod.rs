@@ -1,4 +1,5 @@
 //! The editor's classes. A window holds a toolbar and a canvas, which hold buttons and shapes.
+//! All of them are local classes, as a user interface stays on one thread.
 //!
 //! ```text
 //! View            a frame, children, a weak parent, and the responder chain

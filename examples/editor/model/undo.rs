@@ -1,15 +1,17 @@
 //! Undo by invocations: an edit writes down the message that reverses it.
 
+use std::cell::{Cell, RefCell};
+
 use objc_core::ArgumentError;
 use objc_core::prelude::*;
 
 #[objc_class]
 #[derive(Default)]
 pub struct History {
-    base: Object,
-    undos: Ivar<Vec<KeptInvocation>>,
-    redos: Ivar<Vec<KeptInvocation>>,
-    mode: Ivar<Mode>,
+    base: LocalObject,
+    undos: RefCell<Vec<KeptInvocation>>,
+    redos: RefCell<Vec<KeptInvocation>>,
+    mode: Cell<Mode>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,15 +33,15 @@ impl History {
             Mode::Undoing => &self.redos,
             Mode::Redoing => &self.undos,
         };
-        stack.update(|stack| stack.push(inverse));
+        stack.borrow_mut().push(inverse);
     }
 
     pub fn undo(&self) {
-        self.replay(self.undos.update(Vec::pop), Mode::Undoing);
+        self.replay(&self.undos, Mode::Undoing);
     }
 
     pub fn redo(&self) {
-        self.replay(self.redos.update(Vec::pop), Mode::Redoing);
+        self.replay(&self.redos, Mode::Redoing);
     }
 }
 
@@ -49,8 +51,8 @@ impl History {
         self.record(inverse.expect("an edit's arguments can be kept").weakly());
     }
 
-    fn replay(&self, edit: Option<KeptInvocation>, mode: Mode) {
-        let Some(edit) = edit else { return };
+    fn replay(&self, stack: &RefCell<Vec<KeptInvocation>>, mode: Mode) {
+        let Some(edit) = stack.borrow_mut().pop() else { return };
         self.mode.set(mode);
         edit.invoke().expect("a target lives as long as its edits");
         self.mode.set(Mode::Editing);

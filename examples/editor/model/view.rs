@@ -1,5 +1,7 @@
 //! The tree of views, and the responder chain that runs up it.
 
+use std::cell::{Cell, RefCell};
+
 use objc_core::prelude::*;
 
 use super::geometry::{Point, Rect};
@@ -8,17 +10,17 @@ use super::svg::{Drawn, Svg};
 #[objc_class]
 #[derive(Default)]
 pub struct View {
-    base: Object,
+    base: LocalObject,
     /// In the parent's coordinates.
     #[property]
-    pub frame: Ivar<Rect>,
+    pub frame: Cell<Rect>,
     #[property]
-    pub fill: Ivar<&'static str>,
+    pub fill: Cell<&'static str>,
     #[property(get = pub)]
-    parent: Ivar<Weak<View>>,
+    parent: RefCell<Weak<View>>,
     /// From back to front.
     #[property(readonly)]
-    pub children: Ivar<Vec<Id<View>>>,
+    pub children: RefCell<Vec<Id<View>>>,
 }
 
 #[objc_methods]
@@ -28,18 +30,19 @@ impl View {
     }
 
     pub fn add_child(&self, child: &View) {
-        self.insert_child(child, self.children.with(Vec::len));
+        let at = self.children.borrow().len();
+        self.insert_child(child, at);
     }
 
     pub fn insert_child(&self, child: &View, at: usize) {
-        self.children.update(|children| children.insert(at, child.to_id()));
+        self.children.borrow_mut().insert(at, child.to_id());
         child.set_parent(Some(self.to_id()));
     }
 
     /// Returns the place that `child` had, if it was one.
     pub fn remove_child(&self, child: &View) -> Option<usize> {
-        let at = self.children.with(|children| children.iter().position(|it| it.is(child)))?;
-        self.children.update(|children| children.remove(at));
+        let at = self.children.borrow().iter().position(|it| it.is(child))?;
+        self.children.borrow_mut().remove(at);
         child.set_parent(None);
         Some(at)
     }
@@ -47,7 +50,7 @@ impl View {
     /// The frontmost, innermost view at `point`, which is in the parent's coordinates.
     pub fn hit_test(&self, point: Point) -> Option<Id<View>> {
         let point = self.frame().locate(point)?;
-        let child = self.children().iter().rev().find_map(|child| child.hit_test(point));
+        let child = self.children.borrow().iter().rev().find_map(|child| child.hit_test(point));
         child.or_else(|| Some(self.to_id()))
     }
 
@@ -66,7 +69,7 @@ impl View {
         let transform = format!("translate({x} {y})");
         svg.element("g", &[("transform", &transform), ("fill", &self.fill())], |svg| {
             self.draw(svg)?;
-            self.children().iter().try_for_each(|child| child.render(svg))
+            self.children.borrow().iter().try_for_each(|child| child.render(svg))
         })
     }
 
