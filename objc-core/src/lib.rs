@@ -107,6 +107,7 @@ pub use objc_core_macros::{objc_category, objc_class, objc_methods, objc_protoco
 pub use crate::bundle::{Bundle, BundleError, BundleErrorKind};
 pub use crate::change::around::{Around, Proceeded};
 pub use crate::change::builder::{ClassBuilder, IvarKey};
+pub use crate::change::dynamic::DynamicCall;
 pub use crate::change::intercept::Interception;
 pub use crate::change::method::Method;
 pub use crate::change::patch::error::{PatchError, PatchProblem};

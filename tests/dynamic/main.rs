@@ -4,6 +4,7 @@
 mod support;
 
 mod advice;
+mod any_signature;
 mod around;
 mod bodies;
 mod builder;

@@ -1,6 +1,7 @@
 //! Bodies that wrap a method of any signature: for tracing, timing and observing.
 #![allow(unsafe_code)]
 
+use std::error::Error;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
@@ -13,6 +14,7 @@ use crate::class::roots::LocalObject;
 use crate::object::header::Object;
 use crate::object::thread_bound::ThreadBound;
 use crate::send::chain::Call;
+use crate::send::error::SendError;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -32,7 +34,9 @@ pub struct Around<'a> {
 /// Proof that the method has run, which an [`Imp::around`] body returns.
 #[derive(Debug)]
 pub struct Proceeded<'a> {
+    /// Vacant if there is an error.
     result: Argument<'a>,
+    error: Option<SendError>,
     brand: Brand<'a>,
 }
 
@@ -54,29 +58,32 @@ impl<'a> Around<'a> {
         self.arguments
     }
 
-    /// Calls the next in line, as [`original!`](crate::original) does.
-    ///
-    /// # Panics
-    /// If there is none.
+    /// Calls the next in line, as [`original!`](crate::original) does. If there is none, or it
+    /// fails, the sender gets that [error](Proceeded::error).
     #[inline]
-    #[track_caller]
     pub fn proceed(self) -> Proceeded<'a> {
         self.arguments.iter_mut().for_each(Argument::give_away);
         // SAFETY: the frame has the call's signature and its arguments are untouched. This takes
         // `self`, so it runs once, and on success the frame holds the result.
         unsafe {
-            if let Err(error) = self.call.run_next(self.frame) {
-                error.raise();
-            }
+            let error = self.call.run_next(self.frame).err();
             let mut result = Argument::vacant_at(self.call.signature().result(), self.frame.result);
-            result.assume_filled();
-            Proceeded { result, brand: PhantomData }
+            if error.is_none() {
+                result.assume_filled();
+            }
+            Proceeded { result, error, brand: PhantomData }
         }
     }
 }
 
 impl<'a> Proceeded<'a> {
-    /// What the method returned.
+    /// Why the message failed, if it did, as it may in an [`Imp::dynamic`] body.
+    pub fn error(&self) -> Option<&SendError> {
+        self.error.as_ref()
+    }
+
+    /// What the method returned. After an [`error`](Self::error), it is not
+    /// [available](Argument::is_available).
     pub fn result(&self) -> &Argument<'a> {
         &self.result
     }
@@ -91,7 +98,10 @@ impl fmt::Debug for Around<'_> {
 /// # Safety
 /// `call` is the address of a call at a node whose captures are an `F`. The frame has the call's
 /// signature, and nothing else owns its arguments.
-unsafe fn enter<F: for<'a> Fn(Around<'a>) -> Proceeded<'a>>(call: *const (), frame: Frame<'_>) {
+unsafe fn enter<F: for<'a> Fn(Around<'a>) -> Proceeded<'a>>(
+    call: *const (),
+    frame: Frame<'_>,
+) -> Result<(), Box<dyn Error + Send + Sync>> {
     // SAFETY: the node's captures are an `F`, and the call lasts until this returns.
     let (call, body) = unsafe { Call::entered::<F>(call) };
     let mut list = ArgumentList::new();
@@ -102,7 +112,9 @@ unsafe fn enter<F: for<'a> Fn(Around<'a>) -> Proceeded<'a>>(call: *const (), fra
         &mut *ptr::slice_from_raw_parts_mut(list.0.as_mut_ptr().cast(), list.0.len())
     };
     // By its brand, the proof holds the frame's own result, which stays where it is.
-    body(Around { call, frame, arguments, brand: PhantomData }).result.give_away();
+    let mut done = body(Around { call, frame, arguments, brand: PhantomData });
+    done.result.give_away();
+    done.error.map_or(Ok(()), |error| Err(error.into()))
 }
 
 fn framed<F>(body: F) -> Body

@@ -6,6 +6,7 @@
 pub(crate) mod around;
 pub(crate) mod builder;
 pub(crate) mod closure;
+pub(crate) mod dynamic;
 pub(crate) mod install;
 pub(crate) mod intercept;
 pub(crate) mod method;

@@ -6,6 +6,7 @@
 //!
 //! Invariant: every node that applies to a message takes that message's receiver and signature.
 
+use std::error::Error;
 use std::panic::Location;
 use std::sync::Arc;
 use std::thread::{self, ThreadId};
@@ -42,10 +43,14 @@ pub(crate) enum Body {
     Native(Code),
     Closure(Code, Captures),
     /// A closure for any signature.
-    Framed(unsafe fn(*const (), Frame<'_>), Captures),
+    Framed(EnterFramed, Captures),
     /// Whatever method `class` has for the typed selector at the time of the call.
     LookUp(Class, &'static TypedSel),
 }
+
+/// Consumes a frame's arguments, and leaves a result there if it succeeds.
+pub(crate) type EnterFramed =
+    unsafe fn(*const (), Frame<'_>) -> Result<(), Box<dyn Error + Send + Sync>>;
 
 /// Boxed, so that a call finds them without asking a vtable for their alignment.
 pub(crate) type Captures = Arc<Box<dyn Send + Sync>>;

@@ -257,7 +257,10 @@ impl<'a> Call<'a> {
             match call.node.body {
                 Body::Native(code) => frame.apply(signature, code, whole(receiver).cast()),
                 Body::Closure(code, _) => frame.apply(signature, code, call.address()),
-                Body::Framed(enter, _) => enter(call.address(), frame),
+                Body::Framed(enter, _) => {
+                    let failed = |error| SendError::of_body(receiver, call.selector, error);
+                    return enter(call.address(), frame).map_err(failed);
+                }
                 Body::LookUp(class, message) => {
                     match class.table().codes.get(class.table().code_key(message)) {
                         Some(code) => frame.apply(signature, code, whole(receiver).cast()),

@@ -5,6 +5,7 @@ use std::{fmt, ptr};
 
 use super::blame::WHILE_IN_PATCH;
 use super::destination::Destination;
+use super::invocation::ArgumentError;
 use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::imp::Needs;
@@ -12,12 +13,13 @@ use crate::class::patched::PatchName;
 use crate::class::roots::Proxy;
 use crate::class::spellings::Spellings;
 use crate::limits::MAX_HOPS;
-use crate::object::header::{DETACHED_ADVICE, WRONG_THREAD_ADVICE};
+use crate::object::header::{DETACHED_ADVICE, Object, WRONG_THREAD_ADVICE};
 use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, write_signature};
 use crate::types::ty::Type;
 use crate::value::argument::Argument;
+use crate::value::convert::ValueError;
 use crate::value::returned::ReturnedError;
 
 /// A message could not be delivered, or its result could not be returned.
@@ -66,12 +68,14 @@ pub enum SendErrorKind {
     BorrowedResult,
     /// An owned argument was used up by an earlier invocation.
     Consumed,
-    /// A forwarding handler set no result, or one of another type.
+    /// A forwarding handler or a [dynamic body](crate::Imp::dynamic) gave no result, or one that does
+    /// not fit.
     WrongResult,
     /// The message was forwarded more than [`MAX_HOPS`] times.
     TooManyHops,
     /// The method ran and returned `Err`, to a sender that takes its result as a
-    /// [`Value`](crate::Value). That error is the [`source`](Error::source).
+    /// [`Value`](crate::Value); or a [dynamic body](crate::Imp::dynamic) returned an error. That
+    /// error is the [`source`](Error::source).
     Failed,
 }
 
@@ -114,9 +118,31 @@ pub(crate) enum Cause {
     },
     TooManyHops,
     Failed(ReturnedError),
+    /// A value does not fit a parameter, or the result if `index` is `None`.
+    Unfit {
+        index: Option<usize>,
+        reason: ReturnedError,
+    },
+    // The rest are mistakes in the call that a dynamic body makes to its original.
+    Count {
+        declared: &'static Signature,
+        given: usize,
+    },
+    UsedUp {
+        index: usize,
+    },
+    Linked {
+        index: usize,
+    },
+    InUse,
 }
 
 impl Cause {
+    #[cold]
+    pub(crate) fn unfit(index: Option<usize>, reason: ValueError) -> Self {
+        Self::Unfit { index, reason: ReturnedError::new(reason) }
+    }
+
     /// A method that is `declared` cannot take these arguments, or give the `wanted` result.
     #[cold]
     pub(super) fn mismatch(
@@ -152,6 +178,22 @@ impl SendError {
             selector,
             cause,
         }))
+    }
+
+    /// The failure of a body that has returned `error`, which may be this very message's already.
+    #[cold]
+    pub(super) fn of_body(
+        receiver: &Object,
+        selector: Sel,
+        error: Box<dyn Error + Send + Sync>,
+    ) -> Self {
+        let address = ptr::from_ref(receiver).addr();
+        let error = match error.downcast::<Self>() {
+            Ok(own) if own.0.address == address && own.0.selector == selector => return *own,
+            Ok(other) => other,
+            Err(other) => other,
+        };
+        Self::new(Destination::of(receiver), selector, Cause::Failed(ReturnedError::new(error)))
     }
 
     /// As [`new`](Self::new), where the class has no method for `selector`.
@@ -222,6 +264,11 @@ impl SendError {
             Cause::NoResult { .. } | Cause::WrongResult { .. } => SendErrorKind::WrongResult,
             Cause::TooManyHops => SendErrorKind::TooManyHops,
             Cause::Failed(_) => SendErrorKind::Failed,
+            Cause::Unfit { index: None, .. } => SendErrorKind::WrongResult,
+            Cause::Unfit { .. } | Cause::Count { .. } | Cause::Linked { .. } => {
+                SendErrorKind::Mismatch
+            }
+            Cause::UsedUp { .. } | Cause::InUse => SendErrorKind::Consumed,
         }
     }
 
@@ -276,7 +323,7 @@ impl SendError {
 impl Error for SendError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         match &self.0.cause {
-            Cause::Failed(error) => Some(&**error),
+            Cause::Failed(error) | Cause::Unfit { reason: error, .. } => Some(&**error),
             Cause::Class(error) => Some(error),
             _ => None,
         }
@@ -309,6 +356,21 @@ impl SendError {
             Cause::ObjectOfOtherThread { index } => write!(f, "{} {WRONG_THREAD_ADVICE}", position(*index)),
             Cause::Class(error) => write!(f, "{error}"),
             Cause::Failed(error) => write!(f, "{error}"),
+            Cause::Unfit { index, reason } => write!(f, "in {}, {reason}", position(*index)),
+            Cause::Count { declared, given } => write!(
+                f,
+                "the original is `{declared}`; pass {} argument(s), not {given}",
+                declared.parameters().len()
+            ),
+            Cause::UsedUp { index } => write!(
+                f,
+                "argument {index} has been used up, and cannot be cloned; pass it to the original only once"
+            ),
+            Cause::Linked { index } => write!(
+                f,
+                "the lifetime of argument {index} is linked to another; pass it to the original unchanged"
+            ),
+            Cause::InUse => write!(f, "{}", ArgumentError::InUse),
             Cause::Mismatch { declared, arguments, result } => {
                 write!(f, "the method is `{declared}`, but the message is `")?;
                 write_signature(f, arguments, *result)?;

@@ -6,6 +6,7 @@ use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::forward::{self, Routed, handler};
+use super::untyped::call_untyped;
 use crate::class::adapter::Adapter;
 use crate::class::cache::{Found, SlowEntry};
 use crate::object::heap::whole;
@@ -140,6 +141,14 @@ impl FrameMessage<'_> {
             // SAFETY: the same receiver. Another thread has just changed the method.
             return unsafe { self.call_method(here, false) };
         };
+        let sent = Sent { typed: method, ..self.sent };
+        // SAFETY: the callee was found here for the method's signature, which the frames below have.
+        let call = |frame: Frame<'_>| unsafe { callee.call(here, &sent, frame) };
+        if method.signature.converts(self.sent.typed.signature.parameters().len()) {
+            // SAFETY: the method is untyped, and takes this many arguments.
+            unsafe { self.frame.call_untyped(here, selector, method.signature, call) }?;
+            return Ok(true);
+        }
         let entry = here.table().slow_entries.get(self.sent.typed.address());
         let new_plan;
         let adapter = match entry.and_then(|entry| entry.adapter_for(method.signature)) {
@@ -149,13 +158,8 @@ impl FrameMessage<'_> {
                 &new_plan
             }
         };
-        let sent = Sent { typed: method, ..self.sent };
-        // SAFETY: the plan is from the frame's signature to the method's, for which the callee was
-        // found here.
-        unsafe {
-            self.frame
-                .call_adapted(here, selector, adapter, |frame| callee.call(here, &sent, frame))
-        }?;
+        // SAFETY: the plan is from the frame's signature to the method's.
+        unsafe { self.frame.call_adapted(here, selector, adapter, call) }?;
         Ok(true)
     }
 }
@@ -237,6 +241,31 @@ impl<'f> OwnedFrame<'f> {
             let places = self.frame.arguments(self.signature);
             adapter.check_arguments(|index| places[index]).map_err(fail)?;
             adapter.call(self.give_arguments(adapter.left_with_sender), callee, fail)?;
+            self.assume_result();
+        }
+        Ok(())
+    }
+
+    /// Has `callee` run with the arguments as values, and converts its result.
+    ///
+    /// # Safety
+    /// The frame owns all its arguments. The rest is as for [`call_untyped`].
+    pub(super) unsafe fn call_untyped(
+        &mut self,
+        here: Destination<'_>,
+        selector: Sel,
+        declared: &Signature,
+        callee: impl FnOnce(Frame<'_>) -> Result<(), SendError>,
+    ) -> Result<(), SendError> {
+        let fail = |cause| SendError::new(here, selector, cause);
+        let mut arguments = ArgumentList::new();
+        // SAFETY: the arguments move to the list, which does not outlive the frame. The room is the
+        // frame's, and on success holds a result, which moves from the room's care to the frame's.
+        unsafe {
+            arguments.adopt(self.signature, self.give_arguments(0));
+            let mut room = Argument::vacant_at(self.signature.result(), self.frame.result);
+            call_untyped(declared, &arguments.0, &mut room, callee, fail)?;
+            room.give_away();
             self.assume_result();
         }
         Ok(())

@@ -39,8 +39,12 @@ impl Imp {
             by_frame::<Report, _, R>(arguments, |frame| {
                 let mut frame = OwnedFrame::new(sent, frame);
                 let here = Destination::of(receiver);
-                let adapter = frame.plan(here, selector, self.signature)?;
-                frame.call_adapted(here, selector, &adapter, |frame| call.run(frame))?;
+                if self.signature.converts(sent.parameters().len()) {
+                    frame.call_untyped(here, selector, self.signature, |frame| call.run(frame))?;
+                } else {
+                    let adapter = frame.plan(here, selector, self.signature)?;
+                    frame.call_adapted(here, selector, &adapter, |frame| call.run(frame))?;
+                }
                 frame.release();
                 Ok(())
             })

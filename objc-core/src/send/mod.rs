@@ -28,3 +28,4 @@ pub(crate) mod perform;
 mod request;
 mod roots;
 pub(crate) mod site;
+mod untyped;

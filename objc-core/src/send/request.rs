@@ -7,6 +7,7 @@ use super::chain::Sent;
 use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::forward::{self, Routed, handler};
+use super::untyped::call_untyped;
 use crate::class::adapter::Adapter;
 use crate::class::cache::Found;
 use crate::limits::MAX_ARGUMENTS;
@@ -137,6 +138,12 @@ impl<'r, 'a, 'o> Request<'r, 'a, 'o> {
     ) -> Result<(), SendError> {
         let selector = self.selector;
         let fail = |cause| SendError::new(here, selector, cause);
+        if declared.converts(self.arguments.len()) {
+            self.check(here, declared)?;
+            self.result.make_room(self.wanted.unwrap_or(declared.result()));
+            // SAFETY: the method is untyped and takes this many arguments, and the room is vacant.
+            return unsafe { call_untyped(declared, self.arguments, self.result, callee, fail) };
+        }
         let types = self.arguments.iter().map(Argument::ty);
         let Some(adapter) = &Adapter::plan(types, self.wanted, declared) else {
             return Err(fail(Cause::mismatch(self.arguments, self.wanted, declared)));

@@ -19,6 +19,7 @@ pub struct Signature {
     /// Where a named lifetime ties an argument to something else: the id of the whole function
     /// type, receiver included.
     linked: Option<TypeId>,
+    is_untyped: bool,
     pub(crate) apply: Apply,
     /// [`discard`] for these types.
     discard: Code,
@@ -48,6 +49,7 @@ impl Signature {
             parameters: P::TYPES,
             result: R::TYPE,
             linked,
+            is_untyped: false,
             apply: apply::<P::Erased, R::Erased>,
             discard: discard.expect("a function is not null"),
         }
@@ -58,6 +60,26 @@ impl Signature {
     pub(crate) const fn owned<A: Arguments<Owned: Kinds>, R: 'static>() -> &'static Self {
         // SAFETY: `Owned` pairs each type with its own `fn` type, and has no open lifetimes.
         unsafe { signature::<A::Owned, Owned<R>>() }
+    }
+
+    /// This signature, marked so that a message with other types is converted to it.
+    ///
+    /// # Safety
+    /// The type of each parameter and of the result is `Value`.
+    pub(crate) const unsafe fn made_untyped(&self) -> Self {
+        Self { is_untyped: true, ..*self }
+    }
+
+    /// Whether this is the signature of a method that has [no Rust types](Self::untyped).
+    #[inline]
+    pub fn is_untyped(&self) -> bool {
+        self.is_untyped
+    }
+
+    /// Whether this is untyped, and takes `count` arguments.
+    #[inline]
+    pub(crate) fn converts(&self, count: usize) -> bool {
+        self.is_untyped && self.parameters.len() == count
     }
 
     /// The types of the arguments, the receiver aside.

@@ -192,6 +192,7 @@ const MAYBE_STR: ValueCodec = ValueCodec {
 const MAYBE_STR_CLONER: Cloner = Cloner {
     keep: |argument| Some(Opaque::new(argument.get_optional::<str>()?.map(str::to_owned))),
     lend: |kept| Some(Argument::optional(kept.get::<Option<String>>()?.as_deref())),
+    clone: Cloner::never_clone,
 };
 
 static OTHERS: &[TypeOps] = &[

@@ -28,6 +28,18 @@ pub enum ValueError {
     #[error("{} {WRONG_THREAD_ADVICE}", describe(.0))]
     WrongThread(Value),
 
+    /// Something of this type cannot become a value.
+    #[error(
+        "a `{0}` cannot be a `Value`; that takes `Clone + Send + Sync`, and a method that declares the type; or pass a `Value` in its place"
+    )]
+    NoForm(&'static Type),
+
+    /// A result of this type would borrow from the value that it was made of.
+    #[error(
+        "a `{0}` borrows, so it cannot be made from a value; return what the original returned, or have the method return an owned type"
+    )]
+    Borrows(&'static Type),
+
     /// The text is not valid for the type.
     #[error("{text:?} is not a valid `{wanted}`: {reason}")]
     Invalid {
@@ -79,7 +91,9 @@ impl Type {
 
     #[inline]
     pub(crate) fn is_copy(&'static self) -> bool {
-        self.type_ops().is_some_and(|type_ops| type_ops.copy == Some(IsCopy(self.id)))
+        self.type_ops_by_form().is_some_and(|(type_ops, is_shared_reference)| {
+            is_shared_reference || type_ops.copy == Some(IsCopy(self.id))
+        })
     }
 
     /// What a send to nil returns as this type, if that is known.
@@ -117,6 +131,39 @@ impl Argument<'_> {
         }
     }
 
+    /// As [`to_value`](Self::to_value), but fails where that would keep only the type.
+    pub(crate) fn try_to_value(&self) -> Result<Value, ValueError> {
+        match self.to_value() {
+            Value::Other(Opaque { value: None, ty }) => Err(ValueError::NoForm(ty)),
+            value => Ok(value),
+        }
+    }
+
+    /// As [`to_value`](Self::to_value), but what keeps only the type can be recognized later.
+    #[inline]
+    pub(crate) fn to_value_or_stand_in(&self) -> Value {
+        let mut value = self.to_value();
+        if let Value::Other(Opaque { value: None, ty }) = value {
+            value = Value::stand_in(ty);
+        }
+        value
+    }
+
+    /// Whether this can be passed to a method and still be [available](Self::is_available).
+    #[inline]
+    pub(crate) fn stays_available(&self) -> bool {
+        self.ty().reborrows || self.ty().is_copy()
+    }
+
+    /// A clone of this argument, if it is available and owned, and its type is known to be `Clone`.
+    pub(crate) fn try_clone(&self) -> Option<Argument<'static>> {
+        let clone = match self.object() {
+            Some(object) => Argument::owning_handle(self.ty(), object),
+            None => (self.ty().cloner()?.clone)(self),
+        };
+        clone.filter(|it| it.ty() == self.ty())
+    }
+
     #[inline]
     pub(super) fn codec(&self) -> Option<&'static ValueCodec> {
         self.ty().type_ops()?.codec.as_ref()
@@ -152,6 +199,37 @@ impl Value {
         self.write(wanted, &mut argument)?;
         Ok(argument)
     }
+
+    /// As [`to_argument`](Self::to_argument), but the argument keeps what it borrows from.
+    ///
+    /// # Errors
+    /// If the value is of another kind, or a number that does not [fit](Self) the type.
+    pub fn into_argument(self, wanted: &'static Type) -> Result<Argument<'static>, ValueError> {
+        Argument::with_owner(self, |value| value.to_argument(wanted))
+    }
+
+    /// Fills the vacant `room` with a result of its type. For a `Result`, this value is the `Ok`.
+    #[inline]
+    pub(crate) fn write_result(&self, room: &mut Argument<'_>) -> Result<(), ValueError> {
+        let wanted = room.ty();
+        if wanted.is::<()>() {
+            room.put(());
+            return Ok(());
+        }
+        if wanted.borrows() {
+            // Nil is the one value that has no lifetime to get in the way.
+            let nil = self.is_nil().then(|| Self::NIL.to_argument(wanted).ok()).flatten();
+            let is_filled = nil.is_some_and(|nil| room.fill_with_lasting(nil));
+            return if is_filled { Ok(()) } else { Err(ValueError::Borrows(wanted)) };
+        }
+        room.fill_with_owned(|room| match wanted.result_ops() {
+            Some(result) if self.write(wanted, room).is_err() => (result.write_ok)(self, room),
+            Some(_) => Ok(()),
+            None => self.write(wanted, room),
+        })
+    }
+
+    const NIL: &'static Self = &Self::Nil;
 
     /// Fills `argument`, which is vacant.
     #[inline]

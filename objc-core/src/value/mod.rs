@@ -55,6 +55,9 @@ pub enum Value {
 }
 
 /// A value of a type for which [`Value`] has no form. Compares by identity.
+///
+/// If the type is not `Clone + Send + Sync`, this is a *stand-in*, which holds only the type. The
+/// [`DynamicCall`](crate::DynamicCall) that gave out a stand-in takes it back for the real thing.
 #[derive(Clone)]
 pub struct Opaque {
     /// `None` for a result that could not be carried.
@@ -65,6 +68,11 @@ pub struct Opaque {
 impl Opaque {
     pub(crate) fn new<T: Send + Sync + 'static>(value: T) -> Self {
         Self { value: Some(Arc::new(value)), ty: Type::of::<T>() }
+    }
+
+    /// Whether a clone of this exists.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.value.as_ref().is_some_and(|it| Arc::strong_count(it) > 1)
     }
 
     /// The value's type.
@@ -116,9 +124,31 @@ impl Value {
         {
             return Ok(value.clone());
         }
+        self.to_owned_type()
+    }
+
+    /// As [`to`](Self::to), by what the runtime knows of `T` alone.
+    #[inline]
+    fn to_owned_type<T: 'static>(&self) -> Result<T, convert::ValueError> {
         let mut argument = Argument::vacant(Type::of::<T>());
         self.write(Type::of::<T>(), &mut argument)?;
         Ok(argument.take().expect("the argument has just been written"))
+    }
+
+    /// A stand-in for something of the type `ty`, which equals only its own clones.
+    pub(crate) fn stand_in(ty: &'static Type) -> Self {
+        struct Identity;
+
+        Self::Other(Opaque { value: Some(Arc::new(Identity)), ty })
+    }
+
+    /// As `==`, but floats must have the same bits.
+    #[inline]
+    pub(crate) fn is_identical_to(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            _ => self == other,
+        }
     }
 
     /// Whether this is [`Value::Nil`].

@@ -4,15 +4,19 @@ use std::any::type_name;
 use std::error::Error;
 use std::fmt::{Debug, Display};
 
-use super::Value;
+use super::convert::ValueError;
 use super::returned::ReturnedError;
 use super::type_ops::Show;
+use super::{Opaque, Value};
 use crate::types::ty::{Type, without_paths};
 use crate::value::argument::Argument;
 
 /// Moves the `Ok` or the `Err` out of a `Result`, if that has the type that this was made for.
 pub(super) type Split =
     for<'s> fn(&'s mut Argument<'_>) -> Option<Result<Argument<'s>, Argument<'s>>>;
+
+/// As [`Split`], but borrows the `Ok` or the `Err`.
+type Peek = for<'s> fn(&'s Argument<'_>) -> Option<Result<Argument<'s>, Argument<'s>>>;
 
 /// Converts an `Ok`, if that has the type that this was made for.
 pub(super) type ToValue = fn(&mut Argument<'_>) -> Option<Value>;
@@ -28,10 +32,15 @@ pub struct ResultOps {
     error_name: fn() -> &'static str,
     is_err: fn(&Argument<'_>) -> bool,
     split: Split,
+    peek: Peek,
+    /// Fills a vacant argument with an `Ok`.
+    pub(super) write_ok: fn(&Value, &mut Argument<'_>) -> Result<(), ValueError>,
     // The rest depends on the traits of `T` and `E`.
     split_reference: Option<Split>,
     to_value: Option<ToValue>,
     to_error: Option<ToError>,
+    /// The best way to an error that needs only a reference to the `Err`.
+    describe_error: Option<ToError>,
     pub(super) debug_ok: Option<Show>,
 }
 
@@ -43,9 +52,15 @@ impl ResultOps {
             error_name: type_name::<E>,
             is_err: |result| result.is_err_of::<T, E>(),
             split: split::<T, E>,
+            peek: |result| {
+                let contents = result.get::<Result<T, E>>()?.as_ref();
+                Some(contents.map(Argument::borrowed).map_err(Argument::borrowed))
+            },
+            write_ok: |value, room| value.to_owned_type::<T>().map(|ok| room.put(Ok::<T, E>(ok))),
             split_reference: None,
             to_value: None,
             to_error: None,
+            describe_error: None,
             debug_ok: None,
         }
     }
@@ -60,8 +75,10 @@ impl ResultOps {
     ) -> Option<Self> {
         let Some(basic) = basic else { return None };
         let to_value = first_some(&to_value);
+        let [_, _, by_reference @ ..] = to_error;
+        let describe_error = first_some(&by_reference);
         let to_error = first_some(&to_error);
-        Some(Self { split_reference, to_value, to_error, debug_ok, ..basic })
+        Some(Self { split_reference, to_value, to_error, describe_error, debug_ok, ..basic })
     }
 
     #[inline(never)]
@@ -79,6 +96,22 @@ impl ResultOps {
         }
         // It borrows in a way that no function here can name, so its contents are out of reach.
         if is_err { Err(self.unreadable_error()) } else { Ok(result.to_value()) }
+    }
+
+    /// As [`unwrap`](Self::unwrap), but leaves the result as it is.
+    fn unwrap_copy(&self, result: &Argument<'_>) -> Result<Value, ReturnedError> {
+        if let Some(mut clone) = result.try_clone() {
+            return self.unwrap(&mut clone);
+        }
+        match (self.peek)(result) {
+            Some(Ok(ok)) => Ok(self.convert_ok(ok)),
+            Some(Err(mut error)) => {
+                let described = self.describe_error.and_then(|describe| describe(&mut error));
+                Err(described.unwrap_or_else(|| self.unreadable_error()))
+            }
+            None if (self.is_err)(result) => Err(self.unreadable_error()),
+            None => Ok(result.to_value()),
+        }
     }
 
     fn convert_ok(&self, mut ok: Argument<'_>) -> Value {
@@ -123,13 +156,13 @@ pub(super) fn split_reference<'s, T: ?Sized + 'static, E: 'static>(
 }
 
 pub(super) fn plain_ok<T: Clone + Send + Sync + 'static>(ok: &mut Argument<'_>) -> Option<Value> {
-    ok.take::<T>().map(Value::new)
+    ok.take::<T>().or_else(|| ok.get().cloned()).map(Value::new)
 }
 
 pub(super) fn optional_ok<T: Clone + Send + Sync + 'static>(
     ok: &mut Argument<'_>,
 ) -> Option<Value> {
-    Some(ok.take::<Option<T>>()?.map_or(Value::Nil, Value::new))
+    Some(ok.take::<Option<T>>().or_else(|| ok.get().cloned())?.map_or(Value::Nil, Value::new))
 }
 
 pub(super) fn shared_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
@@ -150,16 +183,24 @@ pub(super) fn displayed_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError
 where
     E: Display + Send + Sync + 'static,
 {
-    let error = error.take::<E>()?;
-    Some(ReturnedError::from_value(error.to_string(), error))
+    let text = error.get::<E>()?.to_string();
+    Some(with_text::<E>(text, error))
 }
 
 pub(super) fn debugged_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
 where
     E: Debug + Send + Sync + 'static,
 {
-    let error = error.take::<E>()?;
-    Some(ReturnedError::from_value(format!("{error:?}"), error))
+    let text = format!("{:?}", error.get::<E>()?);
+    Some(with_text::<E>(text, error))
+}
+
+/// An error that reads as `text`, and keeps the original unless that is only borrowed.
+fn with_text<E: Send + Sync + 'static>(text: String, error: &mut Argument<'_>) -> ReturnedError {
+    match error.take::<E>() {
+        Some(error) => ReturnedError::from_value(text, error),
+        None => ReturnedError::new(text),
+    }
 }
 
 pub(super) fn local_debugged_err<E: Debug + 'static>(
@@ -173,6 +214,17 @@ impl Argument<'_> {
     #[inline]
     pub fn is_err(&self) -> bool {
         !self.ty().is::<()>() && self.ty().result_ops().is_some_and(|ops| (ops.is_err)(self))
+    }
+
+    /// As [`take_outcome`](Self::take_outcome), but leaves the result as it is. So an `Err` that is
+    /// not `Clone` gives only its text.
+    #[inline]
+    pub(crate) fn peek_outcome(&self) -> Result<Value, ReturnedError> {
+        let Some(ops) = self.ty().result_ops() else { return Ok(self.to_value_or_stand_in()) };
+        match ops.unwrap_copy(self)? {
+            Value::Other(Opaque { value: None, .. }) => Ok(Value::stand_in(ops.ok)),
+            value => Ok(value),
+        }
     }
 
     /// What a caller by name gets for this result. A `Result` is used up.

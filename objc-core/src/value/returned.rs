@@ -26,7 +26,7 @@ struct StandIn {
 debug_as_display!(ReturnedError, StandIn);
 
 impl ReturnedError {
-    pub(super) fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+    pub(crate) fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self(error.into().into())
     }
 
@@ -46,6 +46,15 @@ impl ReturnedError {
     /// For a value that is no `Error`, and reads as `text`.
     pub(super) fn from_value(text: String, value: impl Any + Send + Sync) -> Self {
         Self::new(StandIn { text, source: None, original: Some(Box::new(value)) })
+    }
+
+    /// Whether a clone of this exists.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The original, if it is an `E` that does not implement `Error`, such as a plain enum. It must
@@ -69,6 +78,8 @@ impl PartialEq for ReturnedError {
         self.to_string() == other.to_string()
     }
 }
+
+impl Eq for ReturnedError {}
 
 impl fmt::Display for ReturnedError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

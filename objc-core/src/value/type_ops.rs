@@ -32,13 +32,20 @@ static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
 pub struct Cloner {
     pub(crate) keep: fn(&Argument<'_>) -> Option<Opaque>,
     pub(crate) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
+    /// Both steps in one, for an argument that is owned.
+    pub(super) clone: fn(&Argument<'_>) -> Option<Argument<'static>>,
 }
 
 impl Cloner {
+    pub(super) fn never_clone(_: &Argument<'_>) -> Option<Argument<'static>> {
+        None
+    }
+
     pub(crate) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().cloned().map(Opaque::new),
             lend: |kept| kept.get::<T>().cloned().map(Argument::new),
+            clone: |argument| argument.get::<T>().cloned().map(Argument::new),
         }
     }
 
@@ -48,6 +55,7 @@ impl Cloner {
             lend: |kept| {
                 kept.get::<T::Owned>().map(|owned| Argument::borrowed::<T>(owned.borrow()))
             },
+            clone: Self::never_clone,
         }
     }
 }

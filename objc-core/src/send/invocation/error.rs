@@ -4,6 +4,7 @@ use std::any::type_name;
 
 use crate::types::ty::{Type, without_paths};
 use crate::value::argument::Argument;
+use crate::value::returned::ReturnedError;
 
 /// An [`Invocation`](crate::Invocation)'s argument or result could not be read, set or kept.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -35,6 +36,20 @@ pub enum ArgumentError {
     #[error("there is no result; invoke the invocation, or call `set_result`")]
     NoResult,
 
+    /// A [`DynamicCall`](crate::DynamicCall) has lent its arguments or its result out.
+    #[error(
+        "the call's arguments or result are in use; drop their guard, or let the original return, first"
+    )]
+    InUse,
+
+    /// A [`Value`](crate::Value) does not fit. The source is a [`ValueError`](crate::ValueError).
+    #[error("{0}")]
+    Unfit(#[source] ReturnedError),
+
+    /// The result is an `Err`, which is the source.
+    #[error("{0}")]
+    Failed(#[source] ReturnedError),
+
     /// The argument cannot outlive its sender.
     #[error(
         "argument {index} is `{found}`, which cannot be kept: it must be an object, or a value or \
@@ -51,10 +66,10 @@ pub enum ArgumentError {
 debug_as_display!(ArgumentError);
 
 #[cold]
-pub(super) fn unreadable<T: ?Sized>(argument: &Argument<'_>) -> ArgumentError {
+pub(crate) fn unreadable<T: ?Sized>(argument: &Argument<'_>) -> ArgumentError {
     if argument.is_available() { wrong_type::<T>(argument.ty()) } else { ArgumentError::Consumed }
 }
 
-pub(super) fn wrong_type<T: ?Sized>(found: &'static Type) -> ArgumentError {
+pub(crate) fn wrong_type<T: ?Sized>(found: &'static Type) -> ArgumentError {
     ArgumentError::WrongType { wanted: without_paths(type_name::<T>()), found }
 }

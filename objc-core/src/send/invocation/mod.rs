@@ -1,8 +1,9 @@
 //! [`Invocation`]: a message as a value.
 
-mod error;
+pub(crate) mod error;
 pub(crate) mod kept;
 mod target;
+mod values;
 
 use std::fmt;
 use std::marker::PhantomData;

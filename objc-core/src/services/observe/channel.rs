@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::observer::{Observer, Participant, announce};
 use super::{class_of, nesting, next_number};
-use crate::{AttachmentKey, Interception, KeyError, Object, Sel, try_msg_send};
+use crate::{AttachmentKey, Interception, KeyError, Object, Proceeded, Sel, try_msg_send};
 
 /// An object's channels, sorted by key.
 static CHANNELS: AttachmentKey<Mutex<Vec<Channel>>> = AttachmentKey::new();
@@ -189,7 +189,9 @@ fn monitor_setter(
         let setter = message.selector().name();
         let key = &setter["set_".len()..setter.len() - ":".len()];
         let cause = Cause::Monitor(number);
-        report(message.receiver(), key, cause, || message.proceed(), |done| !done.result().is_err())
+        let has_succeeded =
+            |done: &Proceeded<'_>| done.error().is_none() && !done.result().is_err();
+        report(message.receiver(), key, cause, || message.proceed(), has_succeeded)
     });
     monitor
         .map(Some)

@@ -60,7 +60,7 @@ enum Place {
     Elsewhere(*mut u8),
     Heap(*mut u8),
     /// A reference, and what it points into.
-    Lent(Words<2>, #[expect(dead_code, reason = "held to be dropped")] Rc<dyn Any>),
+    Lent(Words<2>, Rc<dyn Any>),
 }
 
 impl<'a> Argument<'a> {
@@ -99,6 +99,34 @@ impl<'a> Argument<'a> {
         // SAFETY: the place fits a reference, and keeps its target alive and unchanged. Nothing
         // that is read from an argument outlives it.
         unsafe { Self::with(Shared::<T>::TYPE, place, State::Vacant).filled(reference) }
+    }
+
+    /// The argument that `make` makes from `owner`, which it keeps if it borrows from that.
+    pub(crate) fn with_owner<O: 'static, E>(
+        owner: O,
+        make: impl for<'o> FnOnce(&'o O) -> Result<Argument<'o>, E>,
+    ) -> Result<Self, E> {
+        let owner = Rc::new(owner);
+        // SAFETY: the owner stays where it is for as long as an argument that borrows from it lives.
+        let mut made = make(unsafe { &*Rc::as_ptr(&owner) })?;
+        if !made.ty.borrows() {
+            return Ok(made);
+        }
+        let ty = made.ty;
+        let is_reference = ty.drop.is_none()
+            && ty.layout.size() <= size_of::<Words<2>>()
+            && ty.layout.align() <= align_of::<Words<2>>();
+        assert!(is_reference && made.is_live(), "what borrows from a value is a reference");
+        let mut words = Words::<2>::uninit();
+        // SAFETY: the words have room for the type, which needs no drop.
+        unsafe {
+            ptr::copy_nonoverlapping(made.as_mut_ptr(), words.as_mut_ptr().cast(), ty.layout.size())
+        };
+        let owners: Rc<dyn Any> = match &made.place {
+            Place::Lent(_, converted) => Rc::new((owner, Rc::clone(converted))),
+            _ => owner,
+        };
+        Ok(Self::with(ty, Place::Lent(words, owners), State::Live))
     }
 
     #[inline]
@@ -141,6 +169,45 @@ impl<'a> Argument<'a> {
         object.inspect(|object| handle.retain(object));
         // SAFETY: just checked, and the object lives for `'a`.
         Some(unsafe { Self::vacant(ty).filled(object.map_or(ptr::null(), whole)) })
+    }
+
+    /// As [`checked_handle`](Self::checked_handle), if the handle keeps its object alive.
+    pub(crate) fn owning_handle(ty: &'static Type, object: Option<&Object>) -> Option<Self> {
+        let handle = Argument::checked_handle(ty, object).filter(|_| !ty.borrows())?;
+        // SAFETY: the handle's type has no lifetime, and nothing else in an argument depends on one.
+        Some(unsafe { mem::transmute::<Argument<'_>, Self>(handle) })
+    }
+
+    /// Lets `write` fill this vacant room, whose type does not borrow, from a source of any lifetime.
+    /// The value ends up in this room's own place.
+    ///
+    /// # Panics
+    /// If the type borrows, or `write` succeeds and leaves no value of that type.
+    #[inline]
+    pub(crate) fn fill_with_owned<'s, E>(
+        &mut self,
+        write: impl FnOnce(&mut Argument<'s>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.clear();
+        // SAFETY: the place is vacant room for the type, and is left alone while `write` runs.
+        let mut source = unsafe { Argument::vacant_at(self.ty, self.as_mut_ptr()) };
+        write(&mut source)?;
+        assert!(source.is_live() && source.ty == self.ty && !self.ty.borrows());
+        // SAFETY: the source is live. Its type does not borrow, so it is not lent, and lasts.
+        unsafe { self.fill_from(&mut source) };
+        Ok(())
+    }
+
+    /// Moves `source` into this room, if it has that type and points into nothing that it owns.
+    pub(crate) fn fill_with_lasting(&mut self, mut source: Argument<'static>) -> bool {
+        let fits =
+            source.is_live() && source.ty == self.ty && !matches!(source.place, Place::Lent(..));
+        if fits {
+            self.clear();
+            // SAFETY: the source is live, not lent and `'static`, and this has just been cleared.
+            unsafe { self.fill_from(&mut source) };
+        }
+        fits
     }
 
     /// # Safety
