@@ -81,10 +81,21 @@ pub(crate) enum TableKind {
 pub(crate) type MethodInfo = Flagged<TypedSel>;
 
 /// What an instance method's slot says.
-pub(crate) enum SlotContents {
-    DeclaredBody,
-    Other(Code),
-    Empty,
+#[derive(Clone, Copy)]
+pub(crate) struct SlotContents(*const ());
+
+impl SlotContents {
+    /// Whether the method is the body that was declared with the slot.
+    #[inline(always)]
+    pub(crate) fn is_declared_body(self) -> bool {
+        self.0.addr() == DECLARED_BODY
+    }
+
+    /// The method, if it is known and is some other code.
+    #[inline(always)]
+    pub(crate) fn other_code(self) -> Option<Code> {
+        if self.is_declared_body() { None } else { Code::new(self.0) }
+    }
 }
 
 /// A value of any class may be detached, so this table has every slot.
@@ -224,15 +235,7 @@ impl DispatchTable {
     #[inline(always)]
     pub(crate) unsafe fn instance_slot(&self, declaration: &Declaration) -> SlotContents {
         // SAFETY: a table has the slots of all those declarations (rule 1), and slot 0.
-        let contents = unsafe { self.slot(declaration.slot()) }.load(Acquire);
-        if contents.addr() == DECLARED_BODY {
-            return SlotContents::DeclaredBody;
-        }
-        std::hint::cold_path();
-        match Code::new(contents) {
-            Some(code) => SlotContents::Other(code),
-            None => SlotContents::Empty,
-        }
+        SlotContents(unsafe { self.slot(declaration.slot()) }.load(Acquire))
     }
 
     /// Whether this table's class is known to run the body of the class method `declaration`.

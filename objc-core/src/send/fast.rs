@@ -14,7 +14,7 @@ use super::frame::{deliver, deliver_adapted};
 use crate::class::adapter::Work;
 use crate::class::cache::SlowEntry;
 use crate::class::descriptor::Declaration;
-use crate::class::dispatch_table::{DispatchTable, SlotContents};
+use crate::class::dispatch_table::DispatchTable;
 use crate::class::own_chains::OwnChain;
 use crate::object::header::Object;
 use crate::object::heap::whole;
@@ -28,6 +28,12 @@ pub trait OnError<R> {
 
     /// Wraps a result.
     fn success(result: R) -> Self::Output;
+
+    /// Calls `code` and wraps its result. Unlike `success`, this never copies a large result.
+    ///
+    /// # Safety
+    /// `code` takes `receiver` and these arguments, and returns an `R`.
+    unsafe fn call<A: Arguments>(arguments: A, code: Code, receiver: *const ()) -> Self::Output;
 
     /// Panics, or wraps the error.
     #[track_caller]
@@ -45,6 +51,12 @@ impl<R> OnError<R> for Panic {
         result
     }
 
+    #[inline(always)]
+    unsafe fn call<A: Arguments>(arguments: A, code: Code, receiver: *const ()) -> R {
+        // SAFETY: the code takes the receiver and the arguments, and returns an `R`.
+        unsafe { arguments.call(code, receiver) }
+    }
+
     fn failure(error: SendError) -> R {
         error.raise()
     }
@@ -59,6 +71,12 @@ impl<R> OnError<R> for Report {
     #[inline(always)]
     fn success(result: R) -> Self::Output {
         Ok(result)
+    }
+
+    #[inline(always)]
+    unsafe fn call<A: Arguments>(arguments: A, code: Code, receiver: *const ()) -> Self::Output {
+        // SAFETY: the code takes the receiver and the arguments, and returns an `R`.
+        Ok(unsafe { arguments.call(code, receiver) })
     }
 
     #[inline]
@@ -81,7 +99,7 @@ impl Destination<'_> {
     ) -> E::Output {
         if let Some(code) = self.probe(message) {
             // SAFETY: cached code takes this table's objects and the message's signature.
-            return E::success(unsafe { arguments.call(code, whole(self.receiver()).cast()) });
+            return unsafe { E::call(arguments, code, whole(self.receiver()).cast()) };
         }
         cold_path();
         // SAFETY: the receiver and the table are a destination's, and the types are the message's.
@@ -100,25 +118,25 @@ impl Destination<'_> {
     pub(super) unsafe fn send_declared<E: OnError<R>, A: Arguments, R>(
         self,
         declaration: &'static Declaration,
-        body: Code,
+        body: Option<Code>,
         arguments: A,
     ) -> E::Output {
         let (receiver, table) = (self.receiver(), self.table());
         // SAFETY: the table is `DETACHED`, or is of the declaration's class or below it, and so has
         // the slot. What the slot names takes the table's objects and the declaration's types.
         unsafe {
-            match table.instance_slot(declaration) {
-                SlotContents::DeclaredBody => {
-                    E::success(arguments.call(body, whole(receiver).cast()))
+            let slot = table.instance_slot(declaration);
+            if let Some(body) = body {
+                if slot.is_declared_body() {
+                    return E::call(arguments, body, whole(receiver).cast());
                 }
-                SlotContents::Other(code) => {
-                    E::success(arguments.call(code, whole(receiver).cast()))
-                }
-                SlotContents::Empty => {
-                    cold_path();
-                    missed::<E, A, R>(receiver, arguments.repack(), table, &declaration.key)
-                }
+                cold_path();
             }
+            if let Some(code) = slot.other_code() {
+                return E::call(arguments, code, whole(receiver).cast());
+            }
+            cold_path();
+            missed::<E, A, R>(receiver, arguments.repack(), table, &declaration.key)
         }
     }
 

@@ -20,8 +20,8 @@ use crate::types::signature::{Signature, TypedSel};
 pub struct Entry<'o, F, R> {
     receiver: &'o Object,
     pub(in crate::send) key: &'static TypedSel,
-    /// The declaration, and its body as the optimiser can see it.
-    own: Option<(&'static Declaration, Code)>,
+    /// The declaration, and its body, if it has one, as the optimiser can see it.
+    own: Option<(&'static Declaration, Option<Code>)>,
     /// Known to the optimiser, which the declaration's own flag is not.
     is_class_method: bool,
     signature: PhantomData<(F, fn() -> R)>,
@@ -49,15 +49,11 @@ impl<'o, F, R> Entry<'o, F, R> {
         declaration: &'static Declaration,
         body: *const (),
     ) -> Self {
-        let own = match Code::new(body) {
-            Some(body) => Some((declaration, body)),
-            None => None,
-        };
         Self {
             // SAFETY: `receiver` points to an object that lives for `'o`.
             receiver: unsafe { &*receiver.cast() },
             key: &declaration.key,
-            own,
+            own: Some((declaration, Code::new(body))),
             is_class_method: false,
             signature: PhantomData,
             lifetime: PhantomData,
@@ -150,13 +146,13 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
         // receiver is a value of the declaration's class.
         unsafe {
             match self.own {
-                Some((declaration, body)) if self.is_class_method => {
+                Some((declaration, Some(body))) if self.is_class_method => {
                     destination.send_declared_to_class::<E, A, R>(declaration, body, arguments)
                 }
-                Some((declaration, body)) => {
+                Some((declaration, body)) if !self.is_class_method => {
                     destination.send_declared::<E, A, R>(declaration, body, arguments)
                 }
-                None => destination.send::<E, A, R>(self.key, arguments),
+                _ => destination.send::<E, A, R>(self.key, arguments),
             }
         }
     }
