@@ -20,6 +20,7 @@ use super::dispatch_table::DispatchTable;
 use super::methods::MethodTable;
 use super::patched::PatchName;
 use super::protocol::Protocol;
+use super::spellings::Snapshot;
 use super::{Class, ClassData, slot_numbers};
 use crate::object::header::Object;
 use crate::object::heap::{self, Blueprint};
@@ -69,6 +70,8 @@ pub(crate) struct ClassState {
     pub(super) free_slots: Range<usize>,
     /// The selectors of the methods that the class was registered with.
     pub(super) first_selectors: Box<[Sel]>,
+    /// The selectors that it had when a look-up first failed.
+    pub(super) first_snapshot: Option<&'static Snapshot>,
 }
 
 impl ClassState {
@@ -223,6 +226,7 @@ impl Runtime {
             overflow_table: None,
             free_slots: 0..0,
             first_selectors: Box::default(),
+            first_snapshot: None,
         });
         class
     }

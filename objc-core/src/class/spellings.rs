@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::runtime::{self, Runtime};
@@ -15,12 +16,30 @@ use crate::types::selector::Sel;
 /// An error about a missing method keeps one, and searches it only when it is shown. So failing is
 /// cheap, and the error's text does not change with the class.
 #[derive(Clone)]
-pub struct Spellings(Arc<Snapshot>);
+pub struct Spellings(Held);
 
-struct Snapshot {
+#[derive(Clone)]
+enum Held {
+    /// A class keeps its first snapshot for good. Most classes never need another, and so their
+    /// errors count no references.
+    First(&'static Snapshot),
+    Later(Arc<Snapshot>),
+}
+
+impl Deref for Held {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        match self {
+            Self::First(snapshot) => snapshot,
+            Self::Later(snapshot) => snapshot,
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) struct Snapshot {
     class: Class,
-    /// The count of changes when this was taken.
-    changes: usize,
     /// The selector of each method, and whether that is public.
     methods: Vec<(Sel, bool)>,
     /// The selectors that are declared and have no body.
@@ -33,23 +52,31 @@ const MAX_RECENT: usize = 32;
 
 thread_local! {
     /// The latest snapshots, newest first, which spare most failures the runtime lock.
-    static RECENT: RefCell<VecDeque<Spellings>> = const { RefCell::new(VecDeque::new()) };
+    static RECENT: RefCell<VecDeque<Recent>> = const { RefCell::new(VecDeque::new()) };
+}
+
+struct Recent {
+    spellings: Spellings,
+    /// The count of changes before the snapshot was taken.
+    changes: usize,
 }
 
 impl Class {
     /// The selectors of this class's instance methods, as they are now.
     pub fn spellings(self) -> Spellings {
         let changes = cache::change_count();
-        let is_current = |known: &&Spellings| known.0.class == self && known.0.changes == changes;
-        let recent = RECENT.try_with(|recent| recent.borrow().iter().find(is_current).cloned());
+        let is_current = |it: &&Recent| it.spellings.0.class == self && it.changes == changes;
+        let recent = RECENT.try_with(|recent| {
+            recent.borrow().iter().find(is_current).map(|it| it.spellings.clone())
+        });
         if let Ok(Some(known)) = recent {
             return known;
         }
-        let spellings = Spellings(Arc::new(Snapshot::take(&runtime::lock(), self)));
+        let spellings = Spellings::current(&mut runtime::lock(), self);
         _ = RECENT.try_with(|recent| {
             let mut recent = recent.borrow_mut();
             recent.truncate(MAX_RECENT - 1);
-            recent.push_front(spellings.clone());
+            recent.push_front(Recent { spellings: spellings.clone(), changes });
         });
         spellings
     }
@@ -71,7 +98,6 @@ impl Snapshot {
         let bodiless = entries.filter(|(_, entry)| !entry.answers());
         Self {
             class,
-            changes: cache::change_count(),
             methods: runtime.selectors(class).map(with_visibility).collect(),
             bodiless: bodiless.map(|(&selector, _)| selector).collect(),
             other_side: runtime.selectors(class.other_side()).collect(),
@@ -80,19 +106,27 @@ impl Snapshot {
 }
 
 impl Spellings {
+    fn current(runtime: &mut Runtime, class: Class) -> Self {
+        let snapshot = Snapshot::take(runtime, class);
+        Self(match &mut runtime[class].first_snapshot {
+            Some(first) if **first == snapshot => Held::First(first),
+            Some(_) => Held::Later(Arc::new(snapshot)),
+            none => Held::First(none.insert(Box::leak(Box::new(snapshot)))),
+        })
+    }
+
     /// The selectors that `class` and its superclasses were registered with, which never change. They
     /// serve an error that keeps nothing but its class.
     pub(super) fn as_registered(class: Class) -> Self {
         let runtime = runtime::lock();
         let selectors =
             |class: Class| class.ancestry().flat_map(|it| &runtime[it].first_selectors).copied();
-        Self(Arc::new(Snapshot {
+        Self(Held::Later(Arc::new(Snapshot {
             class,
-            changes: 0,
             methods: selectors(class).map(|selector| (selector, false)).collect(),
             bodiless: Vec::new(),
             other_side: selectors(class.other_side()).collect(),
-        }))
+        })))
     }
 
     /// The selector that `name` is most likely a slip for, if any is close.

@@ -165,12 +165,14 @@ impl<'a> Call<'a> {
     #[track_caller]
     pub(super) unsafe fn invoke<E: OnError<R>, A: Arguments, R>(self, arguments: A) -> E::Output {
         if let Some(code) = self.native_code() {
+            if !self.is_at_closure() {
+                // SAFETY: the node applies, so its code takes the receiver and these types.
+                return unsafe { E::call(arguments, code, whole(self.receiver).cast()) };
+            }
             // A copy, so that nothing needs the call in memory before this.
             let call = self;
-            let first = call.first_argument();
-            // SAFETY: the node applies, so its code takes the receiver and these types. A closure
-            // gets the address of a call at its own node.
-            return E::success(unsafe { arguments.call(code, first) });
+            // SAFETY: the node applies, and its closure gets the address of a call at that node.
+            return unsafe { E::call(arguments, code, call.address()) };
         }
         std::hint::cold_path();
         let call = self;
@@ -184,11 +186,9 @@ impl<'a> Call<'a> {
         unsafe { by_frame::<E, A, R>(arguments.repack(), |frame| call.run(frame)) }
     }
 
-    /// What the code of this node gets in front of the message's arguments.
     #[inline(always)]
-    fn first_argument(&self) -> *const () {
-        let is_closure = matches!(self.node.body, Body::Closure(..));
-        if is_closure { self.address() } else { whole(self.receiver).cast() }
+    fn is_at_closure(&self) -> bool {
+        matches!(self.node.body, Body::Closure(..))
     }
 
     /// # Safety
@@ -201,8 +201,9 @@ impl<'a> Call<'a> {
         code: Code,
         arguments: A,
     ) -> R {
+        let first = if self.is_at_closure() { self.address() } else { whole(self.receiver).cast() };
         // SAFETY: the code takes these types, after the receiver or the address of a call at its node.
-        blame::in_patch(patch, || unsafe { arguments.call(code, self.first_argument()) })
+        blame::in_patch(patch, || unsafe { arguments.call(code, first) })
     }
 
     /// The code of this node, if it is known to apply and can be called natively.

@@ -21,28 +21,30 @@ impl Destination<'_> {
         message: &'static TypedSel,
         selector: Sel,
     ) -> Result<Found, SendError> {
-        match self.cached_code(message) {
-            Some(code) => Ok(Found::Callee(Callee::Code(code))),
-            None => self.look_further(message, selector),
+        if let Some(code) = self.cached_code(message) {
+            return Ok(Found::Callee(Callee::Code(code)));
         }
-    }
-
-    fn look_further(self, message: &'static TypedSel, selector: Sel) -> Result<Found, SendError> {
         self.check_thread(selector)?;
-        let table = self.table();
         let found = match self.in_slow_entry(message) {
             Some(found) => found,
-            None => {
-                let (class, state) = self.ready(selector)?;
-                table.search(class, state == InitState::Done, message, selector)
-            }
+            None => self.in_method_tables(message, selector)?,
         };
         Ok(match found {
-            Found::Nothing if table.kind == TableKind::PerObject => {
+            Found::Nothing if self.table().kind == TableKind::PerObject => {
                 self.in_own_chain(message, selector)
             }
             found => found,
         })
+    }
+
+    #[cold]
+    fn in_method_tables(
+        self,
+        message: &'static TypedSel,
+        selector: Sel,
+    ) -> Result<Found, SendError> {
+        let (class, state) = self.ready(selector)?;
+        Ok(self.table().search(class, state == InitState::Done, message, selector))
     }
 
     /// What the caches know about a message that has no plain code.
