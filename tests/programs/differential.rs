@@ -12,6 +12,9 @@ mod real;
 #[path = "../support/mod.rs"]
 mod support;
 
+/// The `base` of the compiled classes.
+type Root = objc_core::Object;
+
 #[test]
 fn random_programs_run_as_on_gcc() {
     check::agrees_with(gcc::run, gcc::shared, 200);

@@ -17,6 +17,9 @@ use std::convert;
 use crate::model::Model;
 use crate::program::Step;
 
+/// The `base` of the compiled classes.
+type Root = objc_core::Object;
+
 #[test]
 fn random_programs_run_as_in_the_model() {
     let modelled = |program: &[Step]| {

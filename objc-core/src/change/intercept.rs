@@ -196,7 +196,10 @@ impl Object {
     /// object of another thread.
     #[track_caller]
     pub fn intercept(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
-        self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
+        let class = self.table().live_class().ok_or(MethodError::Detached)?;
+        if self.is_on_this_thread() {
+            class.table().resolve(selector);
+        }
         self.add_to_own_chain(selector, &imp.node.body, Role::Interception, |runtime| {
             let class = self.class();
             let is_own_method =

@@ -20,9 +20,13 @@ impl Model {
             Step::New(class) => {
                 let class = self.class(class, this);
                 self.initialize(class);
+                if self.lineage(class).any(|it| Some(it) == self.local_root) {
+                    self.owners.insert(self.objects.len(), self.thread);
+                }
                 self.objects.push(class);
             }
             Step::SetClass(object, class) => {
+                self.reach(Object::Instance(object % self.objects.len()))?;
                 if !self.has_layout(object, class, this) {
                     return Err("layout");
                 }
@@ -87,7 +91,8 @@ impl Model {
 
     /// Whether the object's class and `class` have the same nearest compiled ancestor.
     pub fn has_layout(&self, object: usize, class: ClassRef, this: Object) -> bool {
-        let compiled = |class| self.lineage(class).find(|&class| class < COMPILED.len());
+        let is_compiled = |&class: &usize| class < COMPILED.len() || Some(class) == self.local_root;
+        let compiled = |class| self.lineage(class).find(is_compiled);
         compiled(self.objects[object % self.objects.len()]) == compiled(self.class(class, this))
     }
 
@@ -171,7 +176,7 @@ impl Model {
         };
         let side = match site {
             Site::Class(side) => side,
-            Site::Object(object) => self.side_of(object),
+            Site::Object(object) => self.reach(object).map(|()| self.side_of(object))?,
         };
         let is_declared = self.ancestry(side).any(|side| self.declared.contains(&(side, selector)));
         if !self.resolve(side, selector) && !is_declared {

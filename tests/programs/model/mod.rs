@@ -18,6 +18,10 @@ pub struct Model {
     classes: Vec<Class>,
     /// The class of each object.
     objects: Vec<usize>,
+    /// The class `LocalObject`, if the program has it.
+    local_root: Option<usize>,
+    /// The thread of each local object.
+    owners: HashMap<usize, usize>,
     methods: HashMap<(Side, Selector), Imp>,
     /// The messages that the compiled classes declare, whatever has become of their bodies.
     declared: Vec<(Side, Selector)>,
@@ -130,6 +134,23 @@ impl Model {
         model
     }
 
+    /// Puts `LocalObject` between `Object` and `Base`.
+    #[allow(dead_code, reason = "only the test of local classes asks")]
+    pub fn with_local_classes(mut self) -> Self {
+        let (object, base) = (0, 1);
+        self.local_root = Some(self.classes.len());
+        self.add_class("LocalObject".to_owned(), Some(object));
+        self.classes[base].superclass = self.local_root;
+        self
+    }
+
+    /// Fails for a local object of another thread.
+    fn reach(&self, object: Object) -> Outcome<()> {
+        let Object::Instance(index) = object else { return Ok(()) };
+        let is_here = self.owners.get(&index).is_none_or(|&owner| owner == self.thread);
+        is_here.ok_or("wrong thread")
+    }
+
     /// Runs one of a program's own steps.
     pub fn run(&mut self, step: &Step) {
         self.fuel = FUEL;
@@ -142,9 +163,12 @@ impl Model {
                 .send(self.object(receiver, this), selector, 0)
                 .map(|result| (via != Via::Discarded).then_some(result)),
             Step::RespondsTo(receiver, selector) => {
-                let side = self.side_of(self.object(receiver, this));
-                self.initialize(side.class);
-                Ok(Some(self.resolve(side, selector).into()))
+                let object = self.object(receiver, this);
+                self.reach(object).map(|()| {
+                    let side = self.side_of(object);
+                    self.initialize(side.class);
+                    Some(self.resolve(side, selector).into())
+                })
             }
             Step::Elsewhere(ref steps) => {
                 self.threads += 1;

@@ -33,6 +33,7 @@ impl Model {
     }
 
     fn deliver(&mut self, message: Message) -> Outcome<u32> {
+        self.reach(message.receiver)?;
         let side = self.side_of(message.receiver);
         self.initialize(side.class);
         let interceptions = &self.interceptions(Site::Object(message.receiver), message.selector);

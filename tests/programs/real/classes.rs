@@ -19,7 +19,7 @@ fn calling(id: u32, this: &Object, n: u32, next: impl FnOnce(u32) -> u32) -> u32
 #[objc_class]
 #[derive(Default)]
 struct Base {
-    base: Object,
+    base: crate::Root,
 }
 
 #[objc_methods]

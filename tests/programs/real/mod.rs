@@ -55,6 +55,7 @@ fn reason(error: &(dyn Error + 'static)) -> String {
         Some(MethodError::NotOwn { .. }) => "not own",
         Some(MethodError::Receiver { .. }) => "receiver",
         _ if matches!(error.downcast_ref(), Some(ClassError::Layout { .. })) => "layout",
+        _ if text.contains("local object of another thread") => "wrong thread",
         _ if text.contains("unrecognized selector") => "unrecognized",
         _ if text.contains("found no method to call next") => "no original",
         _ if text.contains("unrelated class") => "unrelated",

@@ -22,7 +22,9 @@ pub struct World {
 /// Never hold this across anything that may run a body, a hook or an initializer.
 pub fn world() -> MutexGuard<'static, World> {
     static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
-        let classes = COMPILED.map(|(name, _)| Class::named(name).unwrap()).into();
+        let mut classes = Vec::from(COMPILED.map(|(name, _)| Class::named(name).unwrap()));
+        let local_root = classes[1].superclass().filter(|class| class.name() == "LocalObject");
+        classes.extend(local_root);
         Mutex::new(World { classes, objects: vec![Id::default()], ..World::default() })
     });
     WORLD.lock().unwrap()
