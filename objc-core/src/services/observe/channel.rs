@@ -1,21 +1,21 @@
 //! Channels: for one key of one object, the observers that hear of its changes.
 //!
 //! A channel exists while it has subscribers, and for that long it monitors the key's setter on its
-//! object. An object's channels share one lock, under which no user code runs.
+//! object. An object's channels share one lock, under which no user code runs. It is an `Ivar`, which
+//! a change reads with no atomic operation.
 
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::observer::{Observer, Participant, announce};
 use super::{class_of, nesting, next_number};
-use crate::{AttachmentKey, Interception, KeyError, Object, Proceeded, Sel, try_msg_send};
+use crate::{AttachmentKey, Interception, Ivar, KeyError, Object, Proceeded, Sel, try_msg_send};
 
 /// An object's channels, sorted by key.
-static CHANNELS: AttachmentKey<Mutex<Vec<Channel>>> = AttachmentKey::new();
+static CHANNELS: AttachmentKey<Ivar<Vec<Channel>>> = AttachmentKey::new();
 
 struct Channel {
     key: Box<str>,
@@ -87,7 +87,7 @@ fn open_change(
     participants: &mut SmallVec<Participant, 1>,
 ) {
     let Some(channels) = object.attachment(&CHANNELS) else { return };
-    let channels = channels.lock();
+    let channels = channels.read();
     let Ok(index) = position(&channels, key) else { return };
     let channel = &channels[index];
     if !channel.reports(cause) {
@@ -124,22 +124,22 @@ pub(super) fn subscribe(
     key: &str,
     observer: &Arc<Observer>,
 ) -> Result<(), KeyError> {
-    let channels = object.attach(&CHANNELS, Mutex::default);
-    {
-        let mut channels = channels.lock();
-        if let Ok(index) = position(&channels, key)
-            && channels[index].monitor.is_some()
-        {
+    let channels = object.attach(&CHANNELS, Ivar::default);
+    let has_joined = channels.update(|channels| match position(channels, key) {
+        Ok(index) if channels[index].monitor.is_some() => {
             channels[index].subscribers.add(observer);
-            return Ok(());
+            true
         }
+        _ => false,
+    });
+    if has_joined {
+        return Ok(());
     }
 
     // This runs user code, and so does dropping a monitor that turns out not to be needed.
     let number = next_number();
     let mut monitor = monitor_setter(object, key, number)?;
-    let mut channels = channels.lock();
-    match position(&channels, key) {
+    channels.update(|channels| match position(channels, key) {
         Ok(index) => {
             let channel = &mut channels[index];
             channel.subscribers.add(observer);
@@ -157,21 +157,22 @@ pub(super) fn subscribe(
             let monitor = monitor.take();
             channels.insert(index, Channel { key: key.into(), number, monitor, subscribers });
         }
-    }
+    });
     Ok(())
 }
 
 /// Undoes one call to [`subscribe`], for the observer with the number `observer`.
 pub(super) fn unsubscribe(object: &Object, key: &str, observer: u64) {
     let Some(channels) = object.attachment(&CHANNELS) else { return };
-    let mut channels = channels.lock();
-    let Ok(index) = position(&channels, key) else { return };
-    let subscribers = &mut channels[index].subscribers;
-    let removed = subscribers.remove(observer);
-    let closed = subscribers.is_empty().then(|| channels.remove(index));
-    // Dropping an observer or a monitor may run user code.
-    drop(channels);
-    drop((removed, closed));
+    let ended = channels.update(|channels| {
+        let index = position(channels, key).ok()?;
+        let subscribers = &mut channels[index].subscribers;
+        let removed = subscribers.remove(observer);
+        let closed = subscribers.is_empty().then(|| channels.remove(index));
+        Some((removed, closed))
+    });
+    // Dropping an observer or a monitor may run user code, so it comes after the lock.
+    drop(ended);
 }
 
 /// Returns `None` if the class reports this key by hand, or no method has its name.

@@ -17,14 +17,16 @@
 //! - One that has waited for [`MAX_OBSERVER_WAIT`], since the observer may be waiting for it.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use sync_wrapper::SyncWrapper;
 
 use super::nesting::{self, FirstPanic, Thread};
+use crate::Ivar;
 use crate::limits::MAX_OBSERVER_WAIT;
 
 pub(super) struct History<T> {
@@ -32,7 +34,8 @@ pub(super) struct History<T> {
     version: AtomicU32,
     /// The number of open changes. Written only under the lock, before `version`.
     open: AtomicU32,
-    state: Mutex<State<T>>,
+    /// An `Ivar` takes half the atomic operations of a `Mutex`. With the wrapper, `T` need not be `Sync`.
+    state: Ivar<SyncWrapper<State<T>>>,
 }
 
 struct State<T> {
@@ -50,8 +53,8 @@ struct Backlog<T> {
     handed_over: usize,
     /// Whether a thread has given up waiting for the present call to the observer.
     is_stalled: bool,
-    /// Made by the first thread that waits.
-    turn_ended: Option<Arc<Condvar>>,
+    /// Dropping one wakes the thread that waits on it.
+    waiters: Vec<SyncSender<Infallible>>,
 }
 
 pub(super) struct Notice<T> {
@@ -66,14 +69,28 @@ pub(super) struct Turn<T> {
     outer_teller: Option<Thread>,
 }
 
-impl<T: Clone> History<T> {
+/// What a thread that has notices to tell does next.
+enum Next<T> {
+    Tell(Turn<T>),
+    /// The channel closes when the thread should look again.
+    Wait(Receiver<Infallible>),
+    Done,
+}
+
+impl<T: Clone + 'static> History<T> {
     /// A history with no open change, or with one that will give an initial notice.
     pub(super) fn new(with_initial_notice: bool) -> Self {
         Self {
             version: AtomicU32::new(0),
             open: AtomicU32::new(with_initial_notice.into()),
-            state: Mutex::new(State { last: None, teller: None, backlog: None }),
+            state: Ivar::new(SyncWrapper::new(State { last: None, teller: None, backlog: None })),
         }
+    }
+
+    /// Runs `step` under the lock. Dropping a value is user code, so `step` returns any that it removes.
+    #[inline(always)]
+    fn locked<R>(&self, step: impl FnOnce(&mut State<T>) -> R) -> R {
+        self.state.update(|state| step(state.get_mut()))
     }
 
     /// Opens a change. [`record`](Self::record) or [`cancel`](Self::cancel) must follow.
@@ -81,26 +98,31 @@ impl<T: Clone> History<T> {
     pub(super) fn open(&self, read: impl Fn() -> Option<T>) {
         loop {
             let version = self.version.load(Acquire);
-            let old = read();
-            let mut state = self.state.lock();
-            let open = self.open.load(Relaxed);
-            if open > 0 {
-                return self.set_open(open + 1);
-            }
-            if self.version.load(Relaxed) == version {
-                state.last = old;
-                return self.set_open(1);
+            let mut old = read();
+            let is_open = self.locked(|state| {
+                let open = self.open.load(Relaxed);
+                if open == 0 {
+                    if self.version.load(Relaxed) != version {
+                        return false;
+                    }
+                    state.last = old.take();
+                }
+                self.set_open(open + 1);
+                true
+            });
+            if is_open {
+                return;
             }
         }
     }
 
     /// Closes a change that did not take place.
     pub(super) fn cancel(&self) {
-        let mut state = self.state.lock();
-        let open = self.open.load(Relaxed) - 1;
-        self.set_open(open);
-        let unused = state.last.take_if(|_| open == 0);
-        drop(state);
+        let unused = self.locked(|state| {
+            let open = self.open.load(Relaxed) - 1;
+            self.set_open(open);
+            state.last.take_if(|_| open == 0)
+        });
         drop(unused);
     }
 
@@ -110,25 +132,32 @@ impl<T: Clone> History<T> {
     pub(super) fn record(&self, read: impl Fn() -> Option<T>, at_once: bool) -> Option<Turn<T>> {
         loop {
             let version = self.version.load(Acquire);
-            let new = read();
-            let next_old = if self.open.load(Relaxed) > 1 { new.clone() } else { None };
-            let mut state = self.state.lock();
-            if self.version.load(Relaxed) != version {
-                continue;
+            let mut new = read();
+            // The next notice's `old` on the way in, and this one's on the way out.
+            let mut old = if self.open.load(Relaxed) > 1 { new.clone() } else { None };
+            let mut is_closed = false;
+            let is_my_turn = self.locked(|state| {
+                if self.version.load(Relaxed) != version {
+                    return false;
+                }
+                self.set_open(self.open.load(Relaxed) - 1);
+                is_closed = true;
+                mem::swap(&mut state.last, &mut old);
+                if at_once && new.is_some() && state.teller.is_none() && state.backlog.is_none() {
+                    state.teller = Some(nesting::this_thread());
+                    return true;
+                }
+                if let Some(new) = new.take() {
+                    state.add_to_backlog(Notice { old: old.take(), new });
+                }
+                false
+            });
+            if is_my_turn {
+                return Some(Turn { notice: Notice { old, new: new? }, outer_teller: None });
             }
-            self.set_open(self.open.load(Relaxed) - 1);
-            let old = mem::replace(&mut state.last, next_old);
-            let Some(new) = new else {
-                // Dropping `old` is user code.
-                drop(state);
+            if is_closed {
                 return None;
-            };
-            let notice = Notice { old, new };
-            if at_once && state.teller.is_none() && state.backlog.is_none() {
-                return Some(state.begin_turn(notice));
             }
-            state.add_to_backlog(notice);
-            return None;
         }
     }
 
@@ -144,60 +173,71 @@ impl<T: Clone> History<T> {
     #[inline]
     pub(super) fn tell(&self, turn: Option<Turn<T>>, observer: impl Fn(Notice<T>)) {
         let mut panic = FirstPanic::default();
-        let mut next = turn.or_else(|| self.await_turn(self.state.lock()));
+        let mut next = turn.or_else(|| self.await_turn());
         while let Some(Turn { notice, outer_teller }) = next {
             panic.catch(|| nesting::nested(None, || observer(notice)));
-            next = self.end_turn(outer_teller);
+            let has_backlog = self.locked(|state| state.end_turn(outer_teller));
+            if !has_backlog {
+                break;
+            }
+            next = self.await_turn();
         }
         panic.resume();
     }
 
-    /// Returns this thread's next turn, if it has one.
-    #[inline]
-    fn end_turn(&self, outer_teller: Option<Thread>) -> Option<Turn<T>> {
-        let mut state = self.state.lock();
-        state.teller = outer_teller;
-        let backlog = state.backlog.as_mut()?;
-        backlog.is_stalled = false;
-        backlog.wake_waiters();
-        self.await_turn(state)
-    }
-
     /// Returns `None` once the backlog has nothing that this thread must tell.
     #[inline(never)]
-    fn await_turn(&self, mut state: MutexGuard<'_, State<T>>) -> Option<Turn<T>> {
+    fn await_turn(&self) -> Option<Turn<T>> {
         // The wait is made in parts, so that a pause of the whole process counts as only one.
         const PARTS: u32 = 10;
 
-        let this_thread = nesting::this_thread();
         let mut parts_waited = 0;
         loop {
-            let may_tell = state.teller.is_none_or(|teller| teller == this_thread);
-            let backlog = state.backlog.as_mut()?;
-            if may_tell && let Some(notice) = backlog.pop_for(this_thread) {
-                state.backlog.take_if(|backlog| backlog.notices.is_empty());
-                return Some(state.begin_turn(notice));
-            }
-            if !backlog.waits_for(this_thread) {
-                return None;
-            }
-            backlog.is_stalled |= parts_waited == PARTS;
-            if backlog.is_stalled || nesting::is_nested() {
-                backlog.handed_over = backlog.notices.len();
-                backlog.wake_waiters();
-                continue;
-            }
-            let turn_ended = Arc::clone(backlog.turn_ended.get_or_insert_default());
-            let timed_out = turn_ended.wait_for(&mut state, MAX_OBSERVER_WAIT / PARTS).timed_out();
-            parts_waited = if timed_out { parts_waited + 1 } else { 0 };
+            let signal = match self.locked(|state| state.next(parts_waited == PARTS)) {
+                Next::Tell(turn) => return Some(turn),
+                Next::Wait(signal) => signal,
+                Next::Done => return None,
+            };
+            parts_waited = match signal.recv_timeout(MAX_OBSERVER_WAIT / PARTS) {
+                Err(RecvTimeoutError::Timeout) => parts_waited + 1,
+                Err(RecvTimeoutError::Disconnected) => 0,
+            };
         }
     }
 }
 
 impl<T> State<T> {
+    /// Returns whether there is a backlog.
     #[inline]
-    fn begin_turn(&mut self, notice: Notice<T>) -> Turn<T> {
-        Turn { notice, outer_teller: self.teller.replace(nesting::this_thread()) }
+    fn end_turn(&mut self, outer_teller: Option<Thread>) -> bool {
+        self.teller = outer_teller;
+        let Some(backlog) = &mut self.backlog else { return false };
+        backlog.is_stalled = false;
+        backlog.wake_waiters();
+        true
+    }
+
+    fn next(&mut self, has_waited_enough: bool) -> Next<T> {
+        let this_thread = nesting::this_thread();
+        let may_tell = self.teller.is_none_or(|teller| teller == this_thread);
+        let Some(backlog) = &mut self.backlog else { return Next::Done };
+        loop {
+            if may_tell && let Some(notice) = backlog.pop_for(this_thread) {
+                self.backlog.take_if(|backlog| backlog.notices.is_empty());
+                return Next::Tell(Turn { notice, outer_teller: self.teller.replace(this_thread) });
+            }
+            if !backlog.waits_for(this_thread) {
+                return Next::Done;
+            }
+            backlog.is_stalled |= has_waited_enough;
+            if !backlog.is_stalled && !nesting::is_nested() {
+                let (waiter, signal) = mpsc::sync_channel(0);
+                backlog.waiters.push(waiter);
+                return Next::Wait(signal);
+            }
+            backlog.handed_over = backlog.notices.len();
+            backlog.wake_waiters();
+        }
     }
 
     #[inline(never)]
@@ -209,13 +249,11 @@ impl<T> State<T> {
 
 impl<T> Backlog<T> {
     fn new() -> Self {
-        Self { notices: VecDeque::new(), handed_over: 0, is_stalled: false, turn_ended: None }
+        Self { notices: VecDeque::new(), handed_over: 0, is_stalled: false, waiters: Vec::new() }
     }
 
-    fn wake_waiters(&self) {
-        if let Some(turn_ended) = &self.turn_ended {
-            turn_ended.notify_all();
-        }
+    fn wake_waiters(&mut self) {
+        self.waiters.clear();
     }
 
     /// Takes the oldest notice, if `thread` may tell it.

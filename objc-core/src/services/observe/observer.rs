@@ -138,7 +138,7 @@ where
 
 impl<T, R, F> Listener for TypedListener<T, R, F>
 where
-    T: Clone,
+    T: Clone + 'static,
     R: Fn(&Object, &str) -> Result<T, KeyError>,
     F: Fn(Change<'_, T>),
 {
