@@ -1,9 +1,10 @@
 //! Key-value coding, calls by name, kept invocations and run-time subclasses, on local objects.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use objc_core::prelude::*;
-use objc_core::{CallError, KeyError, SendErrorKind};
+use objc_core::{CallError, KeyError, SendErrorKind, ValueError, drop_handed_over};
 
 use crate::views::{View, elsewhere, untyped};
 
@@ -13,12 +14,19 @@ struct Stack {
     base: View,
     #[property]
     pub top: RefCell<Option<Id<View>>>,
+    #[property]
+    pub title: RefCell<Rc<str>>,
 }
 
 #[objc_methods]
 impl Stack {
     pub fn push(&self, view: Id<View>) -> Option<Id<View>> {
         self.top.replace(Some(view))
+    }
+
+    pub fn adopt(&self, parent: Weak<View>, children: &[Id<View>]) -> Weak<View> {
+        self.children.replace(children.to_vec());
+        self.parent.replace(parent)
     }
 
     fn description(&self) -> String {
@@ -106,4 +114,46 @@ fn a_subclass_that_is_built_at_run_time_is_local_too() {
         let there = elsewhere(|| try_msg_send![object, area => u32]);
         assert!(there.is_err_and(|error| is_wrong_thread(&error)));
     }
+}
+
+#[test]
+fn values_that_are_not_send_go_in_and_out_by_name() {
+    let (stack, view) = (Id::new(Stack::default()), Id::new(View::default()));
+    stack.set_value_for_key("title", Value::local(Rc::<str>::from("Tools"))).unwrap();
+    assert_eq!(stack.value_for_key("title").unwrap().to::<Rc<str>>(), Ok("Tools".into()));
+
+    let arguments = [Value::local(Id::downgrade(&view)), Value::local(vec![view.clone()])];
+    stack.call_by_name("adopt", &arguments).unwrap();
+    let old_parent = stack.call_by_name("adopt", &arguments).unwrap();
+    assert_eq!(old_parent.to::<Weak<View>>(), Ok(Id::downgrade(&view)));
+    assert_eq!(*stack.children.borrow(), [view]);
+}
+
+#[test]
+fn such_a_value_is_neither_read_nor_dropped_on_another_thread() {
+    let stack = Id::new(Stack::default());
+    stack.set_title("Tools".into());
+    let (title, value) = (stack.title(), stack.value_for_key("title").unwrap());
+    elsewhere(move || {
+        assert!(matches!(value.to::<Rc<str>>(), Err(ValueError::WrongThread(_))));
+        assert!(!format!("{value:?}").contains("Tools"));
+    });
+    assert_eq!(Rc::strong_count(&title), 3);
+    drop_handed_over();
+    assert_eq!(Rc::strong_count(&title), 2);
+}
+
+#[test]
+fn a_kept_invocation_of_a_local_target_keeps_such_arguments() {
+    let (stack, view) = (Id::new(Stack::default()), Id::new(View::default()));
+    let children = [view.clone()];
+    let adopt = invocation![stack, adopt: Id::downgrade(&view), children: &children[..]].unwrap();
+    adopt.invoke().unwrap();
+    assert_eq!((stack.parent(), stack.children.take()), (Some(view), children.to_vec()));
+
+    elsewhere(|| {
+        let own = Id::new(Stack::default());
+        assert!(adopt.invoke_with_target(&own).is_err_and(|error| is_wrong_thread(&error)));
+        assert!(adopt.to_invocation().invoke().is_err_and(|error| is_wrong_thread(&error)));
+    });
 }

@@ -84,6 +84,11 @@ impl Object {
         let failed =
             |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
         self.perform_then::<_, E>(selector, arguments, |result| {
+            if self.is_local()
+                && let Some(value) = result.to_local_value()
+            {
+                return Ok(value);
+            }
             result.take_outcome().map_err(failed)
         })?
     }

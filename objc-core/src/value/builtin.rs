@@ -207,6 +207,7 @@ static OTHERS: &[TypeOps] = &[
         copy: None,
         default: None,
         cloners: [Some(MAYBE_STR_CLONER), None],
+        local_cloners: [None, None],
         codec: Some(MAYBE_STR),
         parse: None,
         debug: None,

@@ -24,7 +24,8 @@ pub enum ValueError {
         wanted: &'static Type,
     },
 
-    /// The value is a local object of another thread, and the type names a local class.
+    /// The value is a local object of another thread, and the type names a local class; or it is a
+    /// [local value](Value::local) of another thread.
     #[error("{} {WRONG_THREAD_ADVICE}", describe(.0))]
     WrongThread(Value),
 
@@ -87,6 +88,12 @@ impl Type {
     pub(crate) fn cloner(&'static self) -> Option<Cloner> {
         let (type_ops, by_reference) = self.type_ops_by_form()?;
         type_ops.cloners[usize::from(by_reference)]
+    }
+
+    /// Set only for a type that has no other [`cloner`](Self::cloner).
+    pub(crate) fn local_cloner(&'static self) -> Option<Cloner> {
+        let (type_ops, by_reference) = self.type_ops_by_form()?;
+        type_ops.local_cloners[usize::from(by_reference)]
     }
 
     #[inline]
@@ -241,7 +248,10 @@ impl Value {
         let special = match self {
             Self::Nil => Argument::checked_handle(wanted, None),
             Self::Object(object) => Argument::checked_handle(wanted, Some(object)),
-            Self::Other(opaque) => wanted.cloner().and_then(|cloner| (cloner.lend)(opaque)),
+            Self::Other(opaque) => {
+                let cloner = wanted.cloner().or_else(|| wanted.local_cloner());
+                cloner.and_then(|cloner| (cloner.lend)(opaque))
+            }
             _ => None,
         };
         let written = match special {
@@ -263,6 +273,7 @@ impl Value {
             Self::Object(object) => {
                 !object.is_on_this_thread() && wanted.handle().is_some_and(|it| it.is_local)
             }
+            Self::Other(opaque) => !opaque.is_on_this_thread(),
             _ => false,
         };
         if is_elsewhere {

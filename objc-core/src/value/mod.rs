@@ -3,6 +3,7 @@
 pub(crate) mod argument;
 mod builtin;
 pub(crate) mod convert;
+mod local;
 pub(crate) mod result;
 pub(crate) mod returned;
 mod text;
@@ -80,9 +81,10 @@ impl Opaque {
         self.ty
     }
 
-    /// The value, if it is a `T`. A result that is not `Clone + Send + Sync` leaves only its type.
+    /// The value, if it is a `T`. A result that is not `Clone + Send + Sync` leaves only its type,
+    /// unless it is `Clone` and comes from a local object: then its [own thread](Value::local) gets it.
     pub fn get<T: 'static>(&self) -> Option<&T> {
-        self.value.as_deref()?.downcast_ref()
+        self.value.as_deref()?.downcast_ref().or_else(|| self.get_local())
     }
 }
 

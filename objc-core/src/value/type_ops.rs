@@ -101,6 +101,8 @@ pub struct TypeOps {
     pub(super) default: Option<fn() -> Argument<'static>>,
     /// For `T` and for `&T`.
     pub(super) cloners: [Option<Cloner>; 2],
+    /// Each is set only where `cloners` has none. Its copies stay on their thread.
+    pub(super) local_cloners: [Option<Cloner>; 2],
     pub(super) codec: Option<ValueCodec>,
     pub(super) parse: Option<Parse>,
     pub(super) debug: Option<Show>,
@@ -120,7 +122,28 @@ impl TypeOps {
         result: Option<ResultOps>,
     ) -> Self {
         let ids = [TypeId::of::<fn(T)>(), TypeId::of::<fn(&T)>()];
-        Self { ids, copy, default, cloners, codec, parse: first_some(&parsers), debug, result }
+        let parse = first_some(&parsers);
+        Self {
+            ids,
+            copy,
+            default,
+            cloners,
+            local_cloners: [None, None],
+            codec,
+            parse,
+            debug,
+            result,
+        }
+    }
+
+    /// Adds cloners for `T` and for `&T` that do not need `Send + Sync`.
+    #[must_use]
+    pub const fn or_local(self, by_value: Option<Cloner>, by_reference: Option<Cloner>) -> Self {
+        let local_cloners = [
+            if self.cloners[0].is_none() { by_value } else { None },
+            if self.cloners[1].is_none() { by_reference } else { None },
+        ];
+        Self { local_cloners, ..self }
     }
 
     pub(super) fn register(&'static self) {
@@ -225,6 +248,7 @@ macro_rules! __type_ops {
                 <__Probe<$ty>>::DEBUG_OK,
             ),
         )
+        .or_local(<__Probe<$ty>>::LOCAL_BY_VALUE, <__Probe<$ty>>::LOCAL_BY_REFERENCE)
     }};
 }
 
@@ -238,6 +262,8 @@ pub trait Fallback {
     const DEFAULT: Option<fn() -> Argument<'static>> = None;
     const BY_VALUE: Option<Cloner> = None;
     const BY_REFERENCE: Option<Cloner> = None;
+    const LOCAL_BY_VALUE: Option<Cloner> = None;
+    const LOCAL_BY_REFERENCE: Option<Cloner> = None;
     const CODEC: Option<ValueCodec> = None;
     const PARSE: Option<Parse> = None;
     const PARSE_DISPLAYED: Option<Parse> = None;
@@ -275,6 +301,10 @@ probes! {
     [T: Clone + Send + Sync + 'static] T { BY_VALUE: Option<Cloner> = Some(Cloner::by_value::<T>()) }
     [T: ToOwned<Owned: Send + Sync> + ?Sized + 'static] T {
         BY_REFERENCE: Option<Cloner> = Some(Cloner::by_reference::<T>())
+    }
+    [T: Clone + 'static] T { LOCAL_BY_VALUE: Option<Cloner> = Some(Cloner::local_by_value::<T>()) }
+    [T: ToOwned + ?Sized + 'static] T {
+        LOCAL_BY_REFERENCE: Option<Cloner> = Some(Cloner::local_by_reference::<T>())
     }
     [T: Clone + Send + Sync + 'static] Option<T> { CODEC: Option<ValueCodec> = Some(optional::<T>()) }
     [T: FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static] T {

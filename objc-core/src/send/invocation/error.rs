@@ -53,7 +53,8 @@ pub enum ArgumentError {
     /// The argument cannot outlive its sender.
     #[error(
         "argument {index} is `{found}`, which cannot be kept: it must be an object, or a value or \
-         shared reference that is `Clone + Send + Sync` and that some method declares"
+         shared reference that is `Clone + Send + Sync` and that some method declares; for a local \
+         target, `Clone` is enough"
     )]
     NotKeepable {
         /// The argument's index.

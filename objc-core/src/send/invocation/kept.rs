@@ -6,8 +6,10 @@ use super::{ArgumentError, Invocation, InvocationTarget};
 use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::traits::ObjectType;
-use crate::send::error::SendError;
+use crate::send::destination::Destination;
+use crate::send::error::{Cause, SendError};
 use crate::types::selector::Sel;
+use crate::types::ty::Type;
 use crate::value::argument::{Argument, ArgumentList};
 use crate::value::type_ops::Cloner;
 use crate::value::{Opaque, Value};
@@ -83,7 +85,10 @@ impl KeptInvocation {
     }
 
     fn lend(&self) -> impl Iterator<Item = Argument<'_>> {
-        self.arguments.iter().map(|(kept, cloner)| (cloner.lend)(kept).expect("the cloner kept it"))
+        self.arguments.iter().map(|(kept, cloner)| {
+            // What is bound to another thread cannot be lent, so it stays wrapped.
+            (cloner.lend)(kept).unwrap_or_else(|| Argument::new(Value::Other(kept.clone())))
+        })
     }
 
     /// An invocation with this one's target, selector and arguments, to read or change.
@@ -108,6 +113,10 @@ impl KeptInvocation {
     /// # Errors
     /// As any send, or if the method [returns `Err`](SendError::returned).
     pub fn invoke_with_target(&self, target: &Object) -> Result<Value, SendError> {
+        if let Some(index) = self.arguments.iter().position(|(kept, _)| !kept.is_on_this_thread()) {
+            let cause = Cause::ObjectOfOtherThread { index: Some(index) };
+            return Err(SendError::new(Destination::of(target), self.selector, cause));
+        }
         let mut arguments = ArgumentList::new();
         self.lend().for_each(|argument| arguments.0.push(argument));
         target.perform_for_value(self.selector, &mut arguments.0)
@@ -119,9 +128,13 @@ impl Invocation<'_> {
     /// other shared references point to, clones values, and retains objects, the target included.
     ///
     /// # Errors
-    /// If an argument is a `&mut`, cannot be cloned or sent to another thread, or has been used up.
+    /// If an argument is a `&mut`, cannot be cloned, or has been used up; or if it cannot be sent to
+    /// another thread, and the target is no local object.
     #[doc(alias = "retainArguments")]
     pub fn keep(&self) -> Result<KeptInvocation, ArgumentError> {
+        let is_local = self.target().with(Object::is_local) == Some(true);
+        let cloner =
+            |ty: &'static Type| ty.cloner().or_else(|| ty.local_cloner().filter(|_| is_local));
         let keep = |(index, argument): (usize, &Argument<'_>)| {
             let kept = match argument.object() {
                 Some(Some(object)) if !object.is_allocated() => None,
@@ -130,7 +143,7 @@ impl Invocation<'_> {
                     Some((Opaque::new(object), Cloner::by_value::<Option<Id<Object>>>()))
                 }
                 None if !argument.is_available() => return Err(ArgumentError::Consumed),
-                None => argument.ty().cloner().and_then(|it| Some(((it.keep)(argument)?, it))),
+                None => cloner(argument.ty()).and_then(|it| Some(((it.keep)(argument)?, it))),
             };
             kept.ok_or(ArgumentError::NotKeepable { index, found: argument.ty() })
         };
