@@ -81,7 +81,7 @@ pub(super) fn check_after_nil(
         return Ok(());
     };
     // What the previous key may give. Subclasses can each declare one key with a type of their own.
-    let mut types = Types::from([getter.result()]);
+    let mut types = Types::from_iter([getter.result()]);
     let mut previous = nil_key;
     for (index, &key) in rest.iter().enumerate() {
         let is_last = index + 1 == rest.len();
