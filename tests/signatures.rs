@@ -276,17 +276,6 @@ fn never_is_a_type_like_any_other() {
 }
 
 #[test]
-fn an_untyped_argument_may_get_its_type_after_the_send() {
-    let (any, mut text, mut seen) = (any(), None, Vec::new());
-    let local = String::from("local");
-    for _ in 0..2 {
-        seen.push(msg_send![any, or_label: text => String]);
-        text = Some(local.as_str());
-    }
-    assert_eq!(seen, ["top", "local"]);
-}
-
-#[test]
 fn nil_gives_any_default_that_makes_no_object() {
     fn generic<R: Default + 'static>() -> R {
         msg_send![None::<&Object>, anything]

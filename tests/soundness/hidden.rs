@@ -67,11 +67,8 @@ fn an_entry_sent_to_an_object_of_another_class_is_looked_up_there() {
     let (dog, other) = (Id::new(Dog::default()), owner(()));
     assert_eq!(dog.number(), 8);
     let (_, address) = hidden::open(&other, &mut None).unwrap();
-    let message = hidden::To(address, dog.__send_number());
-    assert_eq!(
-        message.try_send(sel!(number), (), ()).unwrap_err().kind(),
-        SendErrorKind::Unrecognized
-    );
+    let message = hidden::To(address, dog.__send_number()).with(());
+    assert_eq!(message.try_send(sel!(number)).unwrap_err().kind(), SendErrorKind::Unrecognized);
 }
 
 #[test]

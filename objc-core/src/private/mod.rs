@@ -22,6 +22,7 @@ pub use crate::object::header::End;
 pub use crate::object::heap::InstanceHook;
 pub use crate::object::threading::{Shared, check_field};
 pub use crate::object::traits::Conformer;
+pub use crate::send::site::classify::ClassifyOwned;
 pub use crate::send::site::message::Message::{To, ToNil};
 pub use crate::send::site::message::{Inferred, Site};
 pub use crate::send::site::receiver::{open, open_super};

@@ -1,4 +1,4 @@
-//! Emitting a send: a `Message`, and one call on it. See `objc-core`'s `send/site/message.rs`.
+//! Emitting a send: a `Message`, and a chain of calls on it. See `objc-core`'s `send/site/message.rs`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -29,14 +29,17 @@ impl Send {
         };
         let entry = self.entry(&object, &computed);
 
-        // The compiler infers what it needs to know of the arguments and the result from these `0`s.
         let at = generated(span);
-        let choices = arguments.iter().fold(quote!(()), |rest, _| quote!((0, #rest)));
+        let classify =
+            arguments.iter().map(|it| quote_spanned!(generated(it.span())=> .classify()));
+        let import = (!arguments.is_empty())
+            .then(|| quote!(#[allow(unused_imports)] use #private::ClassifyOwned as _;));
+        // The type that the compiler infers for this `0` says whether nil may give the result.
         let may_give_default = self.finish == "send";
         let nil_choice = may_give_default.then(|| quote_spanned!(at=> 0));
         let result = match &self.types {
-            Types::Result(ty) if may_give_default => Some(quote!(::<#ty, _, _, _, _>)),
-            Types::Result(ty) => Some(quote!(::<#ty, _, _>)),
+            Types::Result(ty) if may_give_default => Some(quote!(::<#ty, _, _>)),
+            Types::Result(ty) => Some(quote!(::<#ty>)),
             Types::Inferred | Types::Signature(_) => None,
         };
         let mut finish = self.finish.clone();
@@ -47,12 +50,15 @@ impl Send {
         quote! {
             match #open {
                 #opened => {
+                    #import
                     #compute
                     match #opened {
                         #private::Some((#object, #address)) => #private::To(#address, #entry),
                         _ => #private::ToNil,
                     }
-                    .#finish #result(#selector, #arguments, #choices, #nil_choice)
+                    .with(#arguments)
+                    #(#classify)*
+                    .#finish #result(#selector, #nil_choice)
                 }
             }
         }

@@ -17,7 +17,7 @@ impl Dog {
 fn name_of_another(dog: &Dog) -> &str {
     let other = Id::new(Dog::default());
     let (_, address) = open(&other, &mut None).unwrap();
-    To(address, dog.__send_name()).send(sel!(name), (), (), 0)
+    To(address, dog.__send_name()).with(()).send(sel!(name), 0)
 }
 
 fn main() {}

@@ -1,64 +1,65 @@
 //! How an untyped send learns which of its arguments are borrows.
 //!
-//! A borrow and an owned value need different descriptions, and Rust has no way to implement a trait
-//! for "every type but references". So [`Classify`] has a second parameter, the *choice*. Every type
-//! implements it for [`General`], and a borrow for [`Special`] as well.
+//! A borrow and an owned value need different descriptions, and no trait can be implemented for
+//! "every type but references". Method resolution can tell them apart: the macro calls `classify` once
+//! for each argument, and the inherent methods for borrows are preferred to [`ClassifyOwned`].
 //!
-//! The macro passes the literal `0`, whose type is the choice. Where only one `impl` applies, the
-//! compiler infers the literal's type from it. Where both do, the literal gets the type that any
-//! undecided integer gets, `i32`, which is `Special`.
-//!
-//! Soundness does not depend on the choice: described as owned, a borrow must be `'static`.
+//! Soundness does not depend on which is chosen: described as owned, a borrow must be `'static`.
 
-use crate::types::ty::{Kind, MaybeShared, MaybeUnique, Owned, Shared, Unique};
+use std::marker::PhantomData;
 
-/// The choice that every type allows.
-pub(in crate::send) type General = u8;
+use super::message::Message;
+use crate::types::abi::Arguments;
+use crate::types::ty::{MaybeShared, MaybeUnique, Owned, Shared, Unique};
 
-/// The choice that wins wherever it is allowed.
-pub(in crate::send) type Special = i32;
-
-/// The type of one argument.
-pub trait Classify<Choice> {
-    /// Its description.
-    type Kind: Kind;
+/// An untyped message. The types of `A` are those described in `Done`, then those listed in `Todo`.
+pub struct Unchecked<'o, N, A, Todo, Done> {
+    pub(super) message: Message<'o, N, ()>,
+    pub(super) arguments: A,
+    progress: PhantomData<*mut (A, Todo, Done)>,
 }
 
-impl<T: 'static> Classify<General> for T {
-    type Kind = Owned<T>;
+impl<'o, N> Message<'o, N, ()> {
+    /// Adds the arguments, whatever they are.
+    #[inline]
+    pub fn with<A: Arguments>(self, arguments: A) -> Unchecked<'o, N, A, A::List, ()> {
+        Unchecked { message: self, arguments, progress: PhantomData }
+    }
 }
 
-impl<T: ?Sized + 'static> Classify<Special> for &T {
-    type Kind = Shared<T>;
+macro_rules! borrows {
+    ($($borrow:ty => $kind:ident,)*) => {$(
+        impl<'o, N, A, T: ?Sized + 'static, Todo, Done> Unchecked<'o, N, A, ($borrow, Todo), Done> {
+            /// Describes the next argument as a borrow, of any lifetime.
+            #[inline]
+            pub fn classify(self) -> Unchecked<'o, N, A, Todo, (Done, $kind<T>)> {
+                Unchecked { message: self.message, arguments: self.arguments, progress: PhantomData }
+            }
+        }
+    )*};
 }
 
-impl<T: ?Sized + 'static> Classify<Special> for &mut T {
-    type Kind = Unique<T>;
+borrows! {
+    &T => Shared,
+    &mut T => Unique,
+    Option<&T> => MaybeShared,
+    Option<&mut T> => MaybeUnique,
 }
 
-impl<T: ?Sized + 'static> Classify<Special> for Option<&T> {
-    type Kind = MaybeShared<T>;
+/// The `classify` for every other argument, which must not borrow.
+pub trait ClassifyOwned {
+    /// The message, one argument further on.
+    type Next;
+
+    /// Describes the next argument as an owned value.
+    fn classify(self) -> Self::Next;
 }
 
-impl<T: ?Sized + 'static> Classify<Special> for Option<&mut T> {
-    type Kind = MaybeUnique<T>;
-}
+impl<'o, N, A, T: 'static, Todo, Done> ClassifyOwned for Unchecked<'o, N, A, (T, Todo), Done> {
+    type Next = Unchecked<'o, N, A, Todo, (Done, Owned<T>)>;
 
-/// The types of the arguments as a list `(A, (B, ()))`, with `Choices` in a list of the same form.
-pub trait ClassifyEach<Choices, Earlier = ()> {
-    /// `Earlier` followed by each argument's description, as [`Kinds`](crate::types::abi::Kinds).
-    type Kinds;
-}
-
-impl<Earlier> ClassifyEach<(), Earlier> for () {
-    type Kinds = Earlier;
-}
-
-impl<First, Rest, Choice, Choices, Earlier> ClassifyEach<(Choice, Choices), Earlier>
-    for (First, Rest)
-where
-    First: Classify<Choice>,
-    Rest: ClassifyEach<Choices, (Earlier, First::Kind)>,
-{
-    type Kinds = Rest::Kinds;
+    #[inline]
+    fn classify(self) -> Self::Next {
+        Unchecked { message: self.message, arguments: self.arguments, progress: PhantomData }
+    }
 }

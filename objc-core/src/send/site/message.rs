@@ -1,4 +1,4 @@
-//! What `msg_send!` expands to: a [`Message`], and one call on it. It all vanishes when optimised.
+//! What `msg_send!` expands to: a [`Message`], and a chain of calls that vanishes when optimised.
 //!
 //! The macro calls the receiver's hidden method for the selector. If the receiver's type has none,
 //! the search ends at a local trait, whose method returns `()`. With an [`Entry`], the send is
@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
-use super::classify::ClassifyEach;
+use super::classify::Unchecked;
 use super::nil::{Inspect, MakesNoObject, OnNil};
 use super::receiver::Address;
 use super::typed::Entry;
@@ -90,10 +90,8 @@ impl<T> Is<T> for T {}
 /// A message that lacks only its arguments.
 ///
 /// The typed and the untyped form have methods of the same names and parameters, since the macro
-/// cannot tell which form it has made. `T` is the written result type, if any, and `P` describes
-/// the arguments of an untyped send. The parameters of the
-/// types `C` and `Choice` are literals, from which the compiler infers what
-/// [`classify`](super::classify) and [`nil`](super::nil) ask of it.
+/// cannot tell which form it has made. `T` is the written result type, if any. [`nil`](super::nil)
+/// explains `Choice` and `Place`.
 pub enum Message<'o, N, E> {
     /// To an object, with its [`Entry`] or `()`.
     To(Address<'o, N>, E),
@@ -101,131 +99,117 @@ pub enum Message<'o, N, E> {
     ToNil,
 }
 
-impl<'o, N, A: Arguments, R> Message<'o, N, Entry<'o, fn(A), R>> {
+/// A typed message with its arguments.
+pub struct Checked<'o, N, A, R> {
+    message: Message<'o, N, Entry<'o, Takes<A>, R>>,
+    arguments: A,
+}
+
+type Takes<A> = fn(A);
+
+impl<'o, N, A, R> Message<'o, N, Entry<'o, fn(A), R>> {
+    /// Adds the arguments, which the compiler checks and coerces.
+    #[inline]
+    pub fn with(self, arguments: A) -> Checked<'o, N, A, R> {
+        Checked { message: self, arguments }
+    }
+}
+
+impl<N, A: Arguments, R> Checked<'_, N, A, R> {
+    /// Does nothing: the types are known.
+    #[inline]
+    pub fn classify(self) -> Self {
+        self
+    }
+
     /// What `msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<T, P, C, Choice, Place>(
-        self,
-        _: impl Selector<P, ()>,
-        arguments: A,
-        _: C,
-        _: Choice,
-    ) -> R
+    pub fn send<T, Choice, Place>(self, _: impl Selector<(), ()>, _: Choice) -> R
     where
         R: Is<T>,
-        (): Is<P>,
         N: OnNil<R> + Inspect<R, Choice, Place>,
         Choice: MakesNoObject<R>,
     {
-        self.finish::<Panic>(arguments, N::nil)
+        self.finish::<Panic>(N::nil)
     }
 
     /// What `try_msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn try_send<T, P, C>(
-        self,
-        selector: impl Selector<P, ()>,
-        arguments: A,
-        _: C,
-    ) -> Result<R, SendError>
+    pub fn try_send<T>(self, selector: impl Selector<(), ()>) -> Result<R, SendError>
     where
         R: Is<T>,
-        (): Is<P>,
     {
-        self.finish::<Report>(arguments, || Err(SendError::nil(selector.interned())))
+        self.finish::<Report>(|| Err(SendError::nil(selector.interned())))
     }
 
     #[inline(always)]
     #[track_caller]
-    fn finish<E: OnError<R>>(self, arguments: A, nil: impl FnOnce() -> E::Output) -> E::Output {
-        let Self::To(address, entry) = self else { return nil() };
-        entry.send_to::<E>(address.destination(), address.is_super(), arguments)
+    fn finish<E: OnError<R>>(self, nil: impl FnOnce() -> E::Output) -> E::Output {
+        let Message::To(address, entry) = self.message else { return nil() };
+        entry.send_to::<E>(address.destination(), address.is_super(), self.arguments)
     }
 
     /// What `invocation!` does.
-    pub fn keep<T, P, C>(
-        self,
-        selector: impl Selector<P, ()>,
-        arguments: A,
-        _: C,
-    ) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T>(self, selector: impl Selector<(), ()>) -> Result<KeptInvocation, ArgumentError>
     where
         R: Is<T>,
-        (): Is<P>,
     {
-        let live = match self {
-            Self::To(address, entry) => Some((address.receiver(), entry.key)),
-            Self::ToNil => None,
+        let live = match self.message {
+            Message::To(address, entry) => Some((address.receiver(), entry.key)),
+            Message::ToNil => None,
         };
         // SAFETY: an entry's key has the entry's types, and so the parameters `A`.
-        unsafe { keep(live, selector.interned(), arguments) }
+        unsafe { keep(live, selector.interned(), self.arguments) }
     }
 }
 
-impl<N> Message<'_, N, ()> {
+impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
     /// What `msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn send<R: 'static, P, C, Choice, Place>(
-        self,
-        selector: impl Selector<P, R>,
-        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
-        _: C,
-        _: Choice,
-    ) -> R
+    pub fn send<R: 'static, Choice, Place>(self, selector: impl Selector<P, R>, _: Choice) -> R
     where
         N: OnNil<R> + Inspect<R, Choice, Place>,
         Choice: MakesNoObject<R>,
     {
         // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
-        unsafe { self.finish::<Panic, _, R>(selector.key(), arguments, N::nil) }
+        unsafe { self.finish::<Panic, R>(selector.key(), N::nil) }
     }
 
     /// What `try_msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn try_send<R: 'static, P, C>(
-        self,
-        selector: impl Selector<P, R>,
-        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
-        _: C,
-    ) -> Result<R, SendError> {
+    pub fn try_send<R: 'static>(self, selector: impl Selector<P, R>) -> Result<R, SendError> {
         let nil = || Err(SendError::nil(selector.interned()));
         // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
-        unsafe { self.finish::<Report, _, R>(selector.key(), arguments, nil) }
+        unsafe { self.finish::<Report, R>(selector.key(), nil) }
     }
 
     /// # Safety
     /// The key has the types `A` and `R`.
     #[inline(always)]
     #[track_caller]
-    unsafe fn finish<E: OnError<R>, A: Arguments, R>(
+    unsafe fn finish<E: OnError<R>, R>(
         self,
         key: &'static TypedSel,
-        arguments: A,
         nil: impl FnOnce() -> E::Output,
     ) -> E::Output {
-        let Self::To(address, ()) = self else { return nil() };
+        let Message::To(address, ()) = self.message else { return nil() };
         // SAFETY: the key has the types `A` and `R`, by this function's contract.
-        unsafe { address.destination().send::<E, A, R>(key, arguments) }
+        unsafe { address.destination().send::<E, A, R>(key, self.arguments) }
     }
 
     /// What `invocation!` does.
-    pub fn keep<T, P, C>(
-        self,
-        selector: impl Selector<P, ()>,
-        arguments: impl Arguments<List: ClassifyEach<C, Kinds = P>>,
-        _: C,
-    ) -> Result<KeptInvocation, ArgumentError>
+    pub fn keep<T>(self, selector: impl Selector<P, ()>) -> Result<KeptInvocation, ArgumentError>
     where
         (): Is<T>,
     {
-        let live = match self {
-            Self::To(address, ()) => Some((address.receiver(), selector.key())),
-            Self::ToNil => None,
+        let live = match self.message {
+            Message::To(address, ()) => Some((address.receiver(), selector.key())),
+            Message::ToNil => None,
         };
         // SAFETY: the key has the parameters `P`, which describe the arguments.
-        unsafe { keep(live, selector.interned(), arguments) }
+        unsafe { keep(live, selector.interned(), self.arguments) }
     }
 }
 

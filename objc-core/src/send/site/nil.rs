@@ -1,18 +1,28 @@
 //! What a send to nil gives: the result's `Default`, unless that would make a live object.
 //!
 //! The `Default` of an [`Id`] allocates an object and runs its `#[init]`. To refuse such results and
-//! accept all others, [`Inspect`] takes a *choice*, as [`classify`](super::classify) explains.
+//! accept all others, [`Inspect`] takes a *choice*. Every result allows [`General`], and one that holds
+//! an `Id` allows [`Special`] as well.
+//!
+//! The macro passes the literal `0`, whose type is the choice. Where only one `impl` applies, the
+//! compiler infers the literal's type from it. Where both do, the literal gets the type that any
+//! undecided integer gets, `i32`, which is `Special`, and [`MakesNoObject`] refuses that.
 
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, RwLock};
 
-use super::classify::{General, Special};
 use super::receiver::{Nilable, Present};
 use crate::object::id::Id;
 use crate::object::ivar::Ivar;
 use crate::object::traits::ObjectType;
+
+/// The choice that every result allows.
+type General = u8;
+
+/// The choice that wins wherever it is allowed.
+type Special = i32;
 
 /// Implemented by [`Present`] and [`Nilable`].
 #[diagnostic::on_unimplemented(
