@@ -1,7 +1,8 @@
-//! A host that opens a plug-in while it runs. In this directory: `cargo run`.
+//! A host that opens, reloads and removes a plug-in while it runs. In this directory: `cargo run`.
 
 use std::env::{self, consts};
 use std::error::Error;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -14,36 +15,54 @@ fn main() -> Result<(), Box<dyn Error>> {
     spring_trap(&player);
     println!("can heal: {}", player.responds_to(sel!(heal:)));
 
-    let path = plugin("healing")?;
-    // SAFETY: the file was built from this workspace, together with this program.
-    let bundle = unsafe { Bundle::open(path) }?;
+    let (leather, steel) = (build_plugin("leather")?, build_plugin("steel")?);
+    // SAFETY: both files were built from this workspace, together with this program.
+    let open = |path| unsafe { Bundle::open(path) };
+    let bundle = open(&leather)?;
     println!("{} brings {:?}", bundle.name(), bundle.classes());
-
     spring_trap(&player);
     println!("can heal: {}", player.responds_to(sel!(heal:)));
 
     let potion = Class::named("Potion")?.instantiate()?;
     potion.downcast_ref::<Item>().ok_or("a potion is an item")?.apply(&player);
     println!("after a potion: {}", player.health());
+
+    // Each build takes the place of the last.
+    open(&steel)?;
+    spring_trap(&player);
+    let bundle = open(&leather)?;
+    spring_trap(&player);
+
+    bundle.remove();
+    spring_trap(&player);
+    println!("can heal: {}", player.responds_to(sel!(heal:)));
     Ok(())
 }
 
-/// The file of a plug-in, which lies beside this program.
-fn plugin(name: &str) -> Result<PathBuf, Box<dyn Error>> {
+/// The file of the plug-in, as it is built with this `armor`. It lies beside this program.
+fn build_plugin(armor: &str) -> Result<PathBuf, Box<dyn Error>> {
+    let program = env::current_exe()?;
+    let library = |name: &str| {
+        program.with_file_name([consts::DLL_PREFIX, name, consts::DLL_SUFFIX].concat())
+    };
+    let file = library(&format!("healing-{armor}"));
+
     // `cargo run` builds only the program, so ask the same Cargo for the rest of the workspace.
     if let Some(cargo) = env::var_os("CARGO") {
         let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
         let mut build = Command::new(cargo);
         build.args(["build", "--quiet", "--workspace", "--lib", "--profile", profile]);
-        if !build.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success() {
-            return Err("the plug-ins could not be built".into());
+        build.env("ARMOR", armor).current_dir(env!("CARGO_MANIFEST_DIR"));
+        if !build.status()?.success() {
+            return Err("the plug-in could not be built".into());
         }
+        fs::copy(library("healing"), &file)?;
     }
-    let file = format!("{}{name}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
-    Ok(env::current_exe()?.with_file_name(file))
+    Ok(file)
 }
 
 fn spring_trap(player: &Player) {
-    player.damage(30);
-    println!("after a trap: {}", player.health());
+    player.set_health(100);
+    player.damage(40);
+    println!("a trap of 40 does {}", 100 - player.health());
 }

@@ -119,12 +119,14 @@ pub enum BundleErrorKind {
     OwnRuntime,
 
     /// The plug-in's classes or categories do not fit the program's, or one another; or a rebuild
-    /// has changed one of its types.
+    /// has changed one of its types; or it replaces a method that another patch does, with no
+    /// stated order.
     #[error("nothing was attached, because {0}")]
     Conflict(#[source] LoadError),
 
-    /// A `#[load]` panicked. The bundle is attached all the same, and the other loads have run.
-    #[error("it is attached, but {panics}")]
+    /// A `#[load]` panicked. Its bundle has been undone, and any earlier build is open again. That is
+    /// this bundle, unless it [is open](Bundle::is_open): then it is one that its loads opened.
+    #[error("{panics}")]
     LoadPanicked {
         /// The bundle.
         bundle: Bundle,

@@ -49,6 +49,8 @@ pub struct Manifest {
     api: &'static Api,
     stamp: [u8; stamp::SIZE],
     pub(super) types: &'static [TypeDigest],
+    pub(super) after: &'static [&'static str],
+    pub(super) before: &'static [&'static str],
 }
 
 /// Each copy of this crate has its own.
@@ -60,7 +62,23 @@ impl Manifest {
 
     /// Describes the plug-in `name`, as it is being compiled against `api`.
     pub const fn new(name: &str, api: &'static Api, types: &'static [TypeDigest]) -> Self {
-        Self { runtime: &RUNTIME, api, stamp: Stamp::new(name, api).to_bytes(), types }
+        Self {
+            runtime: &RUNTIME,
+            api,
+            stamp: Stamp::new(name, api).to_bytes(),
+            types,
+            after: &[],
+            before: &[],
+        }
+    }
+
+    /// States the patches that the plug-in comes after, and those that it comes before.
+    pub const fn ordered(
+        self,
+        after: &'static [&'static str],
+        before: &'static [&'static str],
+    ) -> Self {
+        Self { after, before, ..self }
     }
 
     pub(super) fn shares_this_runtime(&self) -> bool {
@@ -105,9 +123,20 @@ macro_rules! bundle_api {
 /// It records how the crate defines each of its types, so that a rebuild which changes one under
 /// live values is refused. If the plug-in has path dependencies of its own, list their root files,
 /// relative to `Cargo.toml`: `bundle!(game, "../recipes/src/lib.rs")`.
+///
+/// The plug-in's place among other plug-ins and [patches](crate::Patch) comes last:
+///
+/// ```
+/// # mod game { objc_core::bundle_api!(); }
+/// objc_core::bundle!(game, after = ["weapons", "spells"], before = ["cheats"]);
+/// ```
 #[macro_export]
 macro_rules! bundle {
-    ($api:ident $(, $dependency:literal)* $(,)?) => {
+    (
+        $api:ident $(, $dependency:literal)*
+        $(, after = [$($after:literal),* $(,)?])?
+        $(, before = [$($before:literal),* $(,)?])? $(,)?
+    ) => {
         #[unsafe(no_mangle)]
         static OBJC_CORE_BUNDLE: $crate::__bundle::Manifest = {
             #[allow(unused_imports)]
@@ -117,6 +146,7 @@ macro_rules! bundle {
                 &$api::__BUNDLE_API,
                 $crate::__bundle::own_types!($api $(, $dependency)*),
             )
+            .ordered(&[$($($after),*)?], &[$($($before),*)?])
         };
     };
 }

@@ -8,19 +8,22 @@
 //!    registrations to the list of the runtime that it is linked to.
 //! 3. Its [`Manifest`](manifest::Manifest) says which runtime that is.
 //! 4. Its types are compared with those of its [earlier builds](rebuild).
-//! 5. The registrations that step 2 added are attached as one batch. Those of a bundle that was
+//! 5. The registrations that step 2 added are attached as one batch, and [patch]. Those of a bundle that was
 //!    refused stay in the list, where they are never new again.
 #![allow(unsafe_code)]
 
 mod error;
 mod image;
 pub mod manifest;
+mod patch;
 mod rebuild;
 mod stamp;
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, fs};
 
 use foldhash::quality::FixedState;
@@ -29,14 +32,20 @@ use parking_lot::Mutex;
 pub use self::error::{BundleError, BundleErrorKind};
 use self::rebuild::Build;
 use self::stamp::Stamp;
-use crate::class::Class;
+use crate::change::patch::loading::BundleLoad;
+use crate::change::patch::registry;
 use crate::class::descriptor::{Category, Registration};
+use crate::class::patched::Version;
+use crate::class::{Class, runtime};
 use crate::load::startup;
 
-/// Oldest first.
-static OPENED: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());
+/// Every build that was ever attached, oldest first.
+static BUILDS: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());
 
-/// A plug-in whose classes and categories are part of this program. It is never unloaded.
+/// A plug-in whose classes and categories are part of this program.
+///
+/// It is a [`Patch`](crate::Patch), named after its crate, with whatever its `#[load]` functions
+/// install. It can be replaced and [removed](Self::remove), but its code stays in memory.
 ///
 /// The host and its plug-ins share one copy of the runtime through an API crate, which is built as
 /// a `dylib` and calls [`bundle_api!`](crate::bundle_api). A plug-in is a `cdylib` that depends on
@@ -62,6 +71,9 @@ struct Contents {
     /// A hash of the file.
     digest: u64,
     build: Build,
+    version: Version,
+    /// Whether [`Bundle::all`] has it.
+    is_listed: AtomicBool,
     classes: Vec<Class>,
     categories: Vec<(Class, &'static Category)>,
 }
@@ -69,17 +81,16 @@ struct Contents {
 impl Bundle {
     /// Loads the plug-in at `path`, attaches its classes and categories, and runs its loads.
     ///
-    /// Its categories take effect on the next send, and win over those of earlier bundles. Opening
-    /// a plug-in again does nothing, unless it has been rebuilt: then it patches the program, and
-    /// the classes that it defines again keep their objects and get the new methods.
+    /// Its categories take effect on the next send, in the order that [`bundle!`](crate::bundle)
+    /// states. Opening a plug-in again does nothing, unless it has been rebuilt: then it replaces the
+    /// earlier build whole, and the classes that it defines again keep their objects and get the new methods.
     ///
     /// Until the loads have run, other threads wait to open a bundle, to look a class up by name,
     /// and to use a class for the first time. Inside a `#[load]`, this returns once the plug-in is
     /// attached, and its loads run after those that are already due.
     ///
     /// # Errors
-    /// See [`BundleErrorKind`]. Except for a panic in a load, an error means that nothing was
-    /// attached and no load ran.
+    /// See [`BundleErrorKind`]. The classes are then as they were, and an earlier build is still open.
     ///
     /// # Safety
     /// A plug-in is native code, and can do anything. A file is refused before it runs if it comes
@@ -120,24 +131,22 @@ impl Bundle {
         let stamp = Stamp::find(bytes).ok_or(BundleErrorKind::NotABundle)?;
         stamp.check()?;
         let digest = FixedState::default().hash_one(bytes);
-        let mut earlier = Self::all();
-        earlier.retain(|bundle| bundle.name() == stamp.bundle);
-        // Only the latest build counts, so that going back to an earlier one is a patch too.
-        if let Some(latest) = earlier.pop_if(|latest| latest.0.digest == digest) {
-            return Ok(latest);
+        let earlier = Self::builds_of(stamp.bundle);
+        if let Some(open) = earlier.iter().find(|it| it.0.digest == digest && it.is_open()) {
+            return Ok(open.clone());
         }
 
         // SAFETY: `check` found the stamp to be the host's. That the constructors are safe to run
         // and the file is whole is required by `open`.
         let load = || unsafe { image::load(path, bytes) };
         let (manifest, registrations) = startup::registered_during(load);
-        let build = Build { types: manifest?.types, registrations };
+        let manifest = manifest?;
+        let build = Build { types: manifest.types, registrations };
 
         let earlier: Vec<_> = earlier.iter().map(|bundle| &bundle.0.build).collect();
         let changed_types = build.changed_types(stamp.bundle, &earlier);
-        startup::attach_and_queue(&build.registrations, changed_types)
+        let attached = patch::attach(stamp.bundle, manifest, &build, &earlier, changed_types)
             .map_err(BundleErrorKind::Conflict)?;
-        build.take_over_types(&earlier);
 
         let bundle = Self(Arc::new(Contents {
             name: stamp.bundle.to_owned(),
@@ -146,15 +155,57 @@ impl Bundle {
             classes: classes(&build.registrations),
             categories: categories(&build.registrations),
             build,
+            version: attached.version,
+            is_listed: AtomicBool::new(true),
         }));
-        OPENED.lock().push(bundle.clone());
+        BUILDS.lock().push(bundle.clone());
+        attached.queue_loads(bundle.clone());
         Ok(bundle)
     }
 
-    /// Every bundle, in the order attached. Each build of a plug-in is one.
+    /// Every bundle, in the order attached. Each build of a plug-in is one, and the last of them
+    /// [is open](Self::is_open). A plug-in that was removed has none, nor has a build that failed.
     #[doc(alias = "allBundles")]
     pub fn all() -> Vec<Self> {
-        OPENED.lock().clone()
+        BUILDS.lock().iter().filter(|it| it.0.is_listed.load(Relaxed)).cloned().collect()
+    }
+
+    /// The bundle whose `#[load]` this thread is running.
+    pub fn loading() -> Option<Self> {
+        let version = BundleLoad::current()?.0;
+        BUILDS.lock().iter().rfind(|it| it.0.version == version).cloned()
+    }
+
+    fn builds_of(name: &str) -> Vec<Self> {
+        BUILDS.lock().iter().filter(|it| it.name() == name).cloned().collect()
+    }
+
+    fn unlist(&self) {
+        self.0.is_listed.store(false, Relaxed);
+    }
+
+    /// False once this build has been replaced, removed or undone.
+    #[doc(alias = "isLoaded")]
+    pub fn is_open(&self) -> bool {
+        registry::lock().is_applied(self.0.version)
+    }
+
+    /// Undoes this build's categories and what its loads installed. False if it is not open.
+    ///
+    /// Its classes and protocols can no longer be found by name, but objects of those classes keep
+    /// their methods. The file can be opened again.
+    #[doc(alias = "unload")]
+    pub fn remove(&self) -> bool {
+        let mut runtime = runtime::lock();
+        let mut registry = registry::lock();
+        let was_open = registry.is_applied(self.0.version);
+        registry.remove(&mut runtime, self.0.version);
+        was_open
+    }
+
+    /// Keeps `value`, such as a guard, until this build is replaced or removed, and then drops it.
+    pub fn hold(&self, value: impl Send + 'static) {
+        BundleLoad(self.0.version).hold(value);
     }
 
     /// The name of the plug-in's crate.

@@ -7,6 +7,9 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
+use super::patch::classes;
+use super::patch::contents::Contents;
+use super::patch::loading::BundleLoad;
 use crate::class::descriptor::Field;
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
@@ -29,6 +32,7 @@ static KEYS: Mutex<Vec<&'static OnceLock<Class>>> = Mutex::new(Vec::new());
 /// Its objects are values of the nearest compiled ancestor's struct, so an existing object can be
 /// moved to it with [`Object::set_class`]. Nothing can find the class, and its name is not
 /// reserved, until it is [registered](Self::register). It then lives until the program exits.
+/// One that is built in a `#[load]` of a bundle is [defined by](crate::Patch::define_class) its patch.
 ///
 /// ```
 /// use objc_core::prelude::*;
@@ -54,6 +58,14 @@ pub struct ClassBuilder {
     protocols: Vec<Protocol>,
     ivars: Vec<AddedIvar>,
     initializer: Option<Initializer>,
+    /// Set in a `#[load]` of a bundle, whose patch then defines the class.
+    in_bundle: Option<InBundle>,
+}
+
+struct InBundle {
+    load: BundleLoad,
+    class: Class,
+    fields: Vec<&'static Field>,
 }
 
 struct AddedIvar {
@@ -86,8 +98,15 @@ impl ClassBuilder {
     /// deeper than [`MAX_DEPTH`].
     pub fn new(name: &str, superclass: Class) -> Result<Self, ClassError> {
         check_definition(name, superclass)?;
-        check_free(name)?;
+        let in_bundle = match BundleLoad::current() {
+            Some(load) => {
+                let class = classes::claim_class(load.0.patch, name, superclass)?;
+                Some(InBundle { load, class, fields: Vec::new() })
+            }
+            None => check_free(name).map(|()| None)?,
+        };
         Ok(Self {
+            in_bundle,
             name: name.to_owned(),
             superclass,
             methods: HashMap::default(),
@@ -140,8 +159,14 @@ impl ClassBuilder {
         &mut self,
         name: &str,
     ) -> Result<IvarKey<T>, ClassError> {
-        if self.ivars.iter().any(|ivar| ivar.name == name) {
+        let mut fields = self.in_bundle.iter().flat_map(|it| &it.fields);
+        if self.ivars.iter().any(|it| it.name == name) || fields.any(|it| it.about().name == name) {
             return Err(ClassError::DuplicateIvar(name.to_owned()));
+        }
+        if let Some(InBundle { class, fields, .. }) = &mut self.in_bundle {
+            let (key, field) = classes::reserve_ivar(*class, name);
+            fields.push(field);
+            return Ok(key);
         }
         let key = IvarKey::new();
         self.ivars.push(AddedIvar {
@@ -170,7 +195,10 @@ impl ClassBuilder {
     /// builder checked.
     #[doc(alias = "objc_registerClassPair")]
     pub fn register(self) -> Result<Class, ClassError> {
-        let Self { name, superclass, methods, protocols, ivars, initializer } = self;
+        if let Some(in_bundle) = &self.in_bundle {
+            return self.register_in(in_bundle);
+        }
+        let Self { name, superclass, methods, protocols, ivars, initializer, .. } = self;
         let mut runtime = runtime::lock();
         check_free(&name)?;
         for (&(side, selector), imp) in &methods {
@@ -198,6 +226,21 @@ impl ClassBuilder {
         }
         runtime.register(class);
         Ok(class)
+    }
+
+    fn register_in(&self, bundle: &InBundle) -> Result<Class, ClassError> {
+        let &InBundle { load, class, ref fields } = bundle;
+        for (&(side, selector), imp) in &self.methods {
+            let side = if side.is_metaclass() { class.metaclass() } else { class };
+            let added = load.add_method((side, selector), imp);
+            added.map_err(|error| ClassError::Method(Box::new(error)))?;
+        }
+        let mut parts = Contents::new(load.0.patch);
+        parts.classes.push(class);
+        parts.fields.extend(fields.iter().map(|&field| (class, field)));
+        parts.protocols.extend(self.protocols.iter().map(|&protocol| (class, protocol)));
+        parts.initializers.extend(self.initializer.clone().map(|it| (class, it)));
+        load.add_parts(&parts).map(|()| class)
     }
 }
 

@@ -1,12 +1,17 @@
 //! Adding, replacing, removing and exchanging bodies.
 //!
 //! These changes last. They are made to a class's own bodies, beneath the layers of patches.
+//! Those that a bundle's `#[load]` makes go to the bundle's patch instead.
 
+use std::sync::Arc;
+
+use super::patch::loading::BundleLoad;
 use crate::class::Class;
 use crate::class::chain::Body;
 use crate::class::imp::Imp;
 use crate::class::methods::MethodEntry;
-use crate::class::patched::PatchName;
+use crate::class::patched::{Effect, PatchName};
+use crate::class::protocol::Protocol;
 use crate::class::refusal::MethodError;
 use crate::class::runtime::{self, Locked, Runtime};
 use crate::types::selector::Sel;
@@ -23,8 +28,12 @@ impl Class {
     /// written for another class.
     #[doc(alias = "class_addMethod")]
     pub fn add_method(self, selector: Sel, imp: Imp) -> Result<(), MethodError> {
+        if let Some(load) = BundleLoad::current() {
+            return load.add_method((self, selector), &imp);
+        }
         let mut runtime = runtime::lock();
-        if runtime[self].methods.get(&selector).is_some_and(|entry| entry.top_body().is_some()) {
+        let has_body = |entry: &MethodEntry| entry.body.is_some() || entry.top_body().is_some();
+        if runtime[self].methods.get(&selector).is_some_and(has_body) {
             return Err(MethodError::AlreadyDefined { class: self, selector });
         }
         runtime.check(self, selector, &imp)?;
@@ -44,6 +53,9 @@ impl Class {
     /// If `imp` has the wrong signature or was written for another class.
     #[doc(alias = "class_replaceMethod")]
     pub fn replace_method(self, selector: Sel, imp: Imp) -> Result<Option<Imp>, MethodError> {
+        if let Some(load) = BundleLoad::current() {
+            return load.change_body((self, selector), &Effect::Replace(imp));
+        }
         let mut runtime = runtime::lock();
         runtime.check(self, selector, &imp)?;
         Ok(runtime.install(self, selector, imp))
@@ -54,6 +66,10 @@ impl Class {
     /// # Errors
     /// If the class has no method of its own for `selector`.
     pub fn remove_method(self, selector: Sel) -> Result<Imp, MethodError> {
+        if let Some(load) = BundleLoad::current() {
+            let old = load.change_body((self, selector), &Effect::Remove)?;
+            return old.ok_or(MethodError::NotOwn { class: self, selector });
+        }
         let mut runtime = runtime::lock();
         if let Some(entry) = runtime[self].methods.get_mut(&selector)
             && entry.added_by().is_some()
@@ -80,11 +96,43 @@ impl Class {
     pub fn exchange_methods(self, first: Sel, second: Sel) -> Result<(), MethodError> {
         exchange([(self, first), (self, second)])
     }
+
+    /// Declares that this class conforms to `protocol`, whatever methods it has. Returns false if
+    /// it [adopts](Self::adopts) it already.
+    #[doc(alias = "class_addProtocol")]
+    pub fn add_protocol(self, protocol: Protocol) -> bool {
+        if let Some(load) = BundleLoad::current() {
+            let is_new = !self.adopts(protocol);
+            load.add_to_class(|parts| parts.protocols.push((self.instance_side(), protocol)));
+            return is_new;
+        }
+        let _runtime = runtime::lock();
+        let is_new = !self.adopts(protocol);
+        if !self.adopts_for_good(protocol) {
+            self.instance_side().adopt(protocol);
+        }
+        is_new
+    }
+
+    /// Replaces this class's `#[initialize]`, as a category's does. It runs for this class and for
+    /// the subclasses that have none, unless they have been initialized already.
+    pub fn set_initialize(self, initialize: impl Fn(Self) + Send + Sync + 'static) {
+        let (class, initializer) = (self.instance_side(), Arc::new(initialize));
+        if let Some(load) = BundleLoad::current() {
+            return load.add_to_class(|parts| parts.initializers.push((class, initializer)));
+        }
+        let mut runtime = runtime::lock();
+        let old = runtime[class].initializer.replace(initializer);
+        runtime.retire(old);
+    }
 }
 
 pub(super) fn exchange(methods: [(Class, Sel); 2]) -> Result<(), MethodError> {
     for (class, selector) in methods {
         class.table().resolve(selector);
+    }
+    if let Some(load) = BundleLoad::current() {
+        return load.exchange(methods);
     }
     let mut runtime = runtime::lock();
     runtime.check_same_adder(methods)?;
@@ -217,14 +265,6 @@ impl Runtime {
             .methods
             .entry(selector)
             .or_insert_with(|| MethodEntry::new(selector.key(signature)))
-    }
-
-    /// Forgets an entry that has nothing left, so that its selector is free to take other types.
-    pub(super) fn prune(&mut self, class: Class, selector: Sel) {
-        let methods = &mut self[class].methods;
-        if methods.get(&selector).is_some_and(MethodEntry::is_unused) {
-            methods.remove(&selector);
-        }
     }
 
     /// Sets a checked body and returns the old one. The caller invalidates the caches.

@@ -8,6 +8,7 @@ use std::{fmt, mem};
 
 use foldhash::HashSet;
 
+use super::patch::loading::{BundleLoad, EditId};
 use crate::class::Class;
 use crate::class::chain::{Applies, Body, ChainNode, InterceptionId};
 use crate::class::imp::Imp;
@@ -33,14 +34,16 @@ use crate::unwind::contain;
 pub struct Interception {
     owner: Owner,
     selector: Sel,
-    id: InterceptionId,
 }
 
 /// Who has the interception.
+#[derive(Clone)]
 enum Owner {
-    Class(Class),
+    Class(Class, InterceptionId),
+    /// A `#[load]` made it, so it is a part of its bundle's patch.
+    Bundle(EditId),
     /// The chain can still be reached while the object's `#[dealloc]` hooks run.
-    Object(Weak<Object>, sync::Weak<OwnChain>, Role),
+    Object(Weak<Object>, sync::Weak<OwnChain>, Role, InterceptionId),
     Nobody,
 }
 
@@ -54,9 +57,21 @@ pub(super) enum Role {
 }
 
 impl Interception {
-    /// Keeps the interception for as long as its class, object or thread lives.
-    pub fn forever(mut self) {
-        self.owner = Owner::Nobody;
+    /// Keeps the interception for as long as its class, object or thread lives. In a `#[load]` of a
+    /// bundle, it ends with that build of the bundle at the latest.
+    pub fn forever(self) {
+        self.ending_with_bundle().owner = Owner::Nobody;
+    }
+
+    /// Gives the bundle whose load is running a second guard, unless it needs none.
+    #[inline]
+    fn ending_with_bundle(self) -> Self {
+        if let Some(load) = BundleLoad::current()
+            && !matches!(self.owner, Owner::Bundle(_))
+        {
+            load.hold(Self { owner: self.owner.clone(), selector: self.selector });
+        }
+        self
     }
 }
 
@@ -93,7 +108,12 @@ impl Class {
     /// signature or was written for another class.
     #[track_caller]
     pub fn intercept(self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
-        self.add_interception(selector, &imp, Applies::Always)
+        let Some(load) = BundleLoad::current() else {
+            return self.add_interception(selector, &imp, Applies::Always);
+        };
+        self.table().resolve(selector);
+        let edit = load.intercept((self, selector), imp)?;
+        Ok(Interception { owner: Owner::Bundle(edit), selector })
     }
 
     /// As [`intercept`](Self::intercept), for sends from the current thread only, so that tests
@@ -139,7 +159,8 @@ impl Class {
             runtime.new_interception(self, selector, count, &imp.node.body, applies)?;
         runtime.entry_for(self, selector, signature).interceptions.insert(0, node);
         runtime.invalidate(self, selector);
-        Ok(Interception { owner: Owner::Class(self), selector, id })
+        drop(runtime);
+        Ok(Interception { owner: Owner::Class(self, id), selector }.ending_with_bundle())
     }
 
     /// Removes the interceptions of `selector` that are `unwanted`, up to `most` of them.
@@ -236,15 +257,19 @@ impl Object {
             let position = match role {
                 Role::Monitor => 0,
                 Role::Interception => interceptions.iter().take_while(is_monitor).count(),
-                Role::Method => interceptions.len(),
+                Role::Method => interceptions.len() - chain.methods(),
             };
             interceptions.insert(position, node);
         });
         if role == Role::Method {
-            chain.set_has_method(&mut runtime, true);
+            chain.set_methods(&mut runtime, chain.methods() + 1);
         }
         runtime.choose_table(self, class, Some(selector));
-        Ok(Interception { owner: Owner::Object(object, Arc::downgrade(chain), role), selector, id })
+        drop(runtime);
+        let owner = Owner::Object(object, Arc::downgrade(chain), role, id);
+        let guard = Interception { owner, selector };
+        // One monitor serves all the observers of a setter, whichever of them came first.
+        Ok(if role == Role::Monitor { guard } else { guard.ending_with_bundle() })
     }
 }
 
@@ -299,19 +324,24 @@ impl Locked {
 
 impl Drop for Interception {
     fn drop(&mut self) {
-        let is_ours =
-            |node: &ChainNode| node.interception.is_some_and(|id| id.number == self.id.number);
+        let has = |id: InterceptionId| {
+            move |node: &ChainNode| node.interception.is_some_and(|own| own.number == id.number)
+        };
         match mem::replace(&mut self.owner, Owner::Nobody) {
-            Owner::Class(class) => class.remove_interceptions(self.selector, 1, is_ours),
-            Owner::Object(object, chain, role) => {
+            Owner::Class(class, id) => class.remove_interceptions(self.selector, 1, has(id)),
+            Owner::Bundle(edit) => edit.undo(),
+            Owner::Object(object, chain, role, id) => {
                 // Declared before the lock, because dropping either may run user code.
                 let object = object.upgrade();
                 let Some(chain) = chain.upgrade() else { return };
                 let mut runtime = runtime::lock();
                 // The old chain still holds the node, so this drops no captures.
-                chain.update(&mut runtime, object.as_deref(), |all| drop(all.remove(is_ours)));
-                if role == Role::Method {
-                    chain.set_has_method(&mut runtime, false);
+                let mut was_there = false;
+                chain.update(&mut runtime, object.as_deref(), |all| {
+                    was_there = all.remove(has(id)).is_some();
+                });
+                if was_there && role == Role::Method {
+                    chain.set_methods(&mut runtime, chain.methods() - 1);
                 }
                 if let Some(object) = &object {
                     runtime.choose_table(object, object.class(), Some(self.selector));

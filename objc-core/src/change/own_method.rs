@@ -2,18 +2,27 @@
 //!
 //! Such a method is the last node of the object's own chain, so its interceptions run in front of it.
 
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
 use super::intercept::{Interception, Role};
+use super::patch::loading::BundleLoad;
 use crate::class::Class;
 use crate::class::chain::Applies;
 use crate::class::imp::Imp;
 use crate::class::own_chains::OwnChain;
+use crate::class::patched::Version;
 use crate::class::refusal::MethodError;
 use crate::class::roots::LocalObject;
 use crate::class::runtime::Runtime;
+use crate::object::attachment::AttachmentKey;
 use crate::object::header::Object;
 use crate::object::threading::Threading;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
+
+/// On an object that a bundle has given a method: the bundle, if any, that last added each.
+static ADDED_BY: AttachmentKey<Mutex<HashMap<Sel, Option<Version>>>> = AttachmentKey::new();
 
 impl Object {
     /// Gives this object alone a method that its class lacks, until the guard is dropped.
@@ -39,14 +48,26 @@ impl Object {
     #[track_caller]
     pub fn add_method(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
         self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
-        self.add_to_own_chain(selector, &imp.node.body, Role::Method, |runtime| {
+        let load = BundleLoad::current().map(|load| load.0);
+        let guard = self.add_to_own_chain(selector, &imp.node.body, Role::Method, |runtime| {
             let class = self.class();
-            let has_own = OwnChain::find(self, selector).is_some_and(OwnChain::has_method);
-            if has_own || runtime.find(class, selector).is_some() {
+            let has_own = OwnChain::find(self, selector).is_some_and(|chain| chain.methods() > 0);
+            let is_leftover = || load.is_some_and(|load| self.has_leftover(selector, load));
+            if (has_own && !is_leftover()) || runtime.find(class, selector).is_some() {
                 return Err(MethodError::ObjectHasIt { class, selector });
             }
             runtime.check_for_object(self, class, selector, &imp).map(Applies::ToSignature)
-        })
+        })?;
+        if load.is_some() || self.attachment(&ADDED_BY).is_some() {
+            self.attach(&ADDED_BY, Mutex::default).lock().insert(selector, load);
+        }
+        Ok(guard)
+    }
+
+    /// Whether this object's method is from an earlier build of `bundle`, and so is about to go.
+    fn has_leftover(&self, selector: Sel, bundle: Version) -> bool {
+        let adder = self.attachment(&ADDED_BY).and_then(|adders| *adders.lock().get(&selector)?);
+        adder.is_some_and(|adder| adder.patch == bundle.patch && adder != bundle)
     }
 
     /// The selectors of the methods that this object has and its class lacks, by name.

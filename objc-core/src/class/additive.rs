@@ -37,6 +37,13 @@ impl Class {
         bodies.push(body);
     }
 
+    /// Undoes [`keep_body`](Self::keep_body) for a category whose bundle has gone.
+    pub(crate) fn forget_bodies_of(self, category: &'static Category) {
+        if let Some(bodies) = self.attachment(&BODIES) {
+            bodies.lock().retain(|body| body.category != Some(category));
+        }
+    }
+
     /// The bodies that this class and each superclass have for `selector`, nearest first. For
     /// [`keys_affecting`](crate::Object::keys_affecting), whose answers add up, that includes those
     /// of every category. A body that was set at run time takes the place of its class's others.

@@ -9,7 +9,7 @@ use super::Class;
 use super::chain::Interceptions;
 use super::descriptor::Declaration;
 use super::imp::Imp;
-use super::patched::{Layer, Patched};
+use super::patched::Patched;
 use super::runtime::Runtime;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
@@ -49,16 +49,16 @@ impl MethodEntry {
         self.body.as_ref()?.plain_code().filter(|_| is_alone)
     }
 
-    pub(crate) fn is_unused(&self) -> bool {
+    fn is_unused(&self) -> bool {
         !self.answers() && self.declaration.is_none() && self.patched.is_none()
     }
 
     /// Whether a search for a method stops here.
     #[inline]
     pub(crate) fn answers(&self) -> bool {
-        self.body.is_some()
+        self.top_body().is_some()
             || !self.interceptions.is_empty()
-            || self.layers().iter().any(Layer::has_body)
+            || self.layers().iter().any(|layer| layer.interception().is_some())
     }
 }
 
@@ -80,6 +80,14 @@ impl Runtime {
     #[inline]
     pub(crate) fn find(&self, class: Class, selector: Sel) -> Option<(Class, &MethodEntry)> {
         self.entries(class, selector).find(|(_, entry)| entry.answers())
+    }
+
+    /// Forgets an entry that has nothing left, so that its selector is free to take other types.
+    pub(crate) fn prune(&mut self, class: Class, selector: Sel) {
+        let methods = &mut self[class].methods;
+        if methods.get(&selector).is_some_and(MethodEntry::is_unused) {
+            methods.remove(&selector);
+        }
     }
 
     /// Whether the message is public: declared `pub` at some level, or not declared at all.

@@ -9,6 +9,7 @@ pub(crate) mod dispatch_table;
 pub(crate) mod error;
 pub(crate) mod handle_type;
 pub(crate) mod imp;
+pub(crate) mod loading;
 pub(crate) mod lookup;
 pub(crate) mod methods;
 pub(crate) mod own_chains;

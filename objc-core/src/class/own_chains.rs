@@ -4,7 +4,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
+use std::sync::atomic::{AtomicU16, AtomicU32};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::quality::FixedState;
@@ -31,8 +31,9 @@ pub(crate) struct OwnChain {
     selector: Sel,
     pub(crate) first: Protected<ChainNode>,
     len: AtomicU16,
-    /// Whether the last node is a method that was added to the object.
-    has_method: AtomicBool,
+    /// How many of the last nodes are methods that were added to the object: one at the most, except
+    /// while a bundle is being replaced.
+    methods: AtomicU16,
     /// In the root: how many chains of the tree have interceptions.
     in_use: AtomicU32,
     children: OnceLock<Box<[OnceLock<Arc<Self>>; BRANCHES]>>,
@@ -50,7 +51,7 @@ impl OwnChain {
             selector,
             first: Protected::new(),
             len: AtomicU16::new(0),
-            has_method: AtomicBool::new(false),
+            methods: AtomicU16::new(0),
             in_use: AtomicU32::new(0),
             children: OnceLock::new(),
         })
@@ -109,12 +110,12 @@ impl OwnChain {
         self.len.load(Relaxed) as usize
     }
 
-    pub(crate) fn has_method(&self) -> bool {
-        self.has_method.load(Relaxed)
+    pub(crate) fn methods(&self) -> usize {
+        self.methods.load(Relaxed).into()
     }
 
-    pub(crate) fn set_has_method(&self, _: &mut Locked, has_method: bool) {
-        self.has_method.store(has_method, Relaxed);
+    pub(crate) fn set_methods(&self, _: &mut Locked, count: usize) {
+        self.methods.store(count as u16, Relaxed);
     }
 
     /// The signature of the newest interception that has one.

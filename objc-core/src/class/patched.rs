@@ -5,8 +5,8 @@
 //! away restores what was there.
 
 use std::borrow::Borrow;
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, mem};
 
 use super::Class;
 use super::chain::{Applies, ChainNode};
@@ -56,6 +56,13 @@ impl fmt::Display for PatchName {
     }
 }
 
+/// Tells one application of a patch from every other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Version {
+    pub(crate) patch: PatchName,
+    pub(crate) number: u64,
+}
+
 /// The part of a [`MethodEntry`] that it has only while patches touch it.
 #[derive(Clone)]
 pub(crate) struct Patched {
@@ -77,8 +84,17 @@ pub(crate) struct Layer {
 pub(crate) enum Effect {
     Intercept(Imp),
     Replace(Imp),
-    #[expect(dead_code, reason = "only a bundle declares methods")]
+    /// Hides the bodies beneath it.
+    Remove,
+    #[cfg_attr(not(feature = "bundles"), expect(dead_code, reason = "only a bundle declares"))]
     Declare(&'static Declaration),
+}
+
+impl Effect {
+    /// Whether it settles what the method's body is.
+    pub(crate) fn decides_body(&self) -> bool {
+        matches!(self, Self::Replace(_) | Self::Remove)
+    }
 }
 
 impl Layer {
@@ -86,12 +102,8 @@ impl Layer {
         if let Effect::Intercept(imp) = &self.effect { Some(imp) } else { None }
     }
 
-    pub(crate) fn replacement(&self) -> Option<&Imp> {
+    fn replacement(&self) -> Option<&Imp> {
         if let Effect::Replace(imp) = &self.effect { Some(imp) } else { None }
-    }
-
-    pub(super) fn has_body(&self) -> bool {
-        self.declaration().is_none()
     }
 
     fn declaration(&self) -> Option<&'static Declaration> {
@@ -121,14 +133,16 @@ impl MethodEntry {
         self.patched.as_ref()?.added_by
     }
 
-    /// The outermost patch that replaces the method.
+    /// The outermost patch that replaces or removes the method.
     pub(crate) fn replaced_by(&self) -> Option<PatchName> {
-        Some(self.layers().iter().rfind(|layer| layer.replacement().is_some())?.patch)
+        Some(self.layers().iter().rfind(|layer| layer.effect.decides_body())?.patch)
     }
 
     /// The body that the interceptions lead to, not yet linked to those that it replaces.
+    #[inline]
     pub(crate) fn top_body(&self) -> Option<&Imp> {
-        self.layers().iter().rev().find_map(Layer::replacement).or(self.body.as_ref())
+        let top = self.layers().iter().rfind(|layer| layer.effect.decides_body());
+        top.map_or(self.body.as_ref(), Layer::replacement)
     }
 
     /// Lets `change` edit what patches have done, and keeps the rest of the entry in step.
@@ -144,6 +158,11 @@ impl MethodEntry {
         }
     }
 
+    /// The declaration that is beneath the layers.
+    pub(crate) fn own_declaration(&self) -> Option<&'static Declaration> {
+        self.patched.as_ref().map_or(self.declaration, |patched| patched.own_declaration)
+    }
+
     /// Sets the declaration that is beneath the layers.
     pub(crate) fn set_own_declaration(&mut self, declaration: Option<&'static Declaration>) {
         self.change_layers(|patched| patched.own_declaration = declaration);
@@ -153,10 +172,11 @@ impl MethodEntry {
     /// `owner`'s own for `selector`.
     pub(crate) fn linked_body(&self, owner: Class, selector: Sel) -> Option<Imp> {
         let mut body = self.body.clone();
-        for replacement in self.layers().iter().filter_map(Layer::replacement) {
-            let mut imp = replacement.clone();
-            imp.link_to(body, owner, selector);
-            body = Some(imp);
+        for layer in self.layers().iter().filter(|layer| layer.effect.decides_body()) {
+            let beneath = mem::replace(&mut body, layer.replacement().cloned());
+            if let Some(imp) = &mut body {
+                imp.link_to(beneath, owner, selector);
+            }
         }
         body
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Class;
 use super::descriptor::Declaration;
 use super::handle_type::HandleType;
-use super::runtime::{self, Runtime};
+use super::runtime::Runtime;
 use crate::object::header::Object;
 use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
@@ -162,19 +162,11 @@ impl Class {
         self.instance_side().ancestry().any(|class| class.adopts(protocol))
     }
 
-    /// Declares that this class conforms to `protocol`, whatever methods it has. Returns false if
-    /// it [adopts](Self::adopts) it already.
-    #[doc(alias = "class_addProtocol")]
-    pub fn add_protocol(self, protocol: Protocol) -> bool {
-        let _runtime = runtime::lock();
-        let is_new = !self.adopts(protocol);
-        // What only a patch adopts would go with the patch.
+    /// As [`adopts`](Self::adopts), leaving out what would go with a patch.
+    pub(crate) fn adopts_for_good(self, protocol: Protocol) -> bool {
         let mut lasting =
             self.instance_side().0.get().protocols.iter().filter(|it| it.is_lasting());
-        if !lasting.any(|adoption| adoption.protocol.conforms_to(protocol)) {
-            self.instance_side().adopt(protocol);
-        }
-        is_new
+        lasting.any(|adoption| adoption.protocol.conforms_to(protocol))
     }
 
     pub(crate) fn adopt(self, protocol: Protocol) {

@@ -85,6 +85,33 @@ pub enum MethodError {
         patch: &'static str,
     },
 
+    /// Two patches replace one method, and neither is stated to come after the other.
+    #[error(
+        "the patches `{patch}` and `{other}` both replace {}; say which wins, with `after` or `before`",
+        class.label(selector)
+    )]
+    Unordered {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+        /// The patch that was to replace it.
+        patch: &'static str,
+        /// The one that does so already.
+        other: &'static str,
+    },
+
+    /// The change was made in a `#[load]`, whose bundle another thread has just removed.
+    #[error("{} was not changed, because the bundle `{bundle}` has been removed", class.label(selector))]
+    BundleGone {
+        /// The class.
+        class: Class,
+        /// The selector.
+        selector: Sel,
+        /// The name of the bundle.
+        bundle: &'static str,
+    },
+
     /// The selector has another signature in the class, a superclass or a subclass.
     #[error("{} is `{expected}`, but the body is `{found}`; {}", class.label(selector), signature_advice(expected, found))]
     Signature {

@@ -27,8 +27,12 @@ impl Runtime {
         Some(first)
     }
 
-    /// Gives `declaration`, which is one of `class`'s own, a slot if one is left.
+    /// Gives `declaration`, which is one of `class`'s own, a slot if one is left. That of a bundle
+    /// which is put back keeps the one that it has.
     pub(crate) fn assign_slot(&mut self, class: Class, declaration: &'static Declaration) {
+        if declaration.slot() != 0 {
+            return;
+        }
         let is_root = class.superclass().is_none();
         let owner = self.first_root().filter(|_| is_root).unwrap_or(class);
         if let Some(number) = self[owner].free_slots.next() {

@@ -28,12 +28,41 @@ use crate::object::heap::Blueprint;
 use crate::object::traits::ObjcClass;
 use crate::types::selector::Sel;
 use crate::types::source::Source;
+use crate::unwind::contain;
 
 /// A `#[load]` that is due.
-pub(super) struct Load {
-    pub(super) class: Class,
-    pub(super) run: fn(Class),
-    pub(super) source: Source,
+pub(crate) struct Load {
+    class: Class,
+    run: fn(Class),
+    source: Source,
+}
+
+impl Load {
+    /// Runs it, and describes its panic if it has one.
+    pub(crate) fn run(&self) -> Option<String> {
+        let &Self { class, run, source } = self;
+        let message = contain(|| run(class)).err()?;
+        Some(format!("{source}: a `#[load]` of `{class}` panicked: {message}"))
+    }
+}
+
+/// How a bundle is attached. Its patch takes the methods that it has for the classes of other
+/// batches, and all its protocols and initializers.
+pub(crate) struct AsPatch<'a> {
+    /// The bundle's earlier builds.
+    pub(crate) replaced: &'a [&'static Registration],
+    pub(crate) apply: &'a mut ApplyPatch<'a>,
+}
+
+/// Applies the patch for a batch's blocks, or else returns what is wrong with it.
+type ApplyPatch<'a> = dyn FnMut(&mut Locked, &[BatchBlock]) -> Vec<String> + 'a;
+
+#[cfg_attr(not(feature = "bundles"), expect(dead_code, reason = "only a bundle reads this"))]
+pub(crate) struct BatchBlock {
+    pub(crate) class: Class,
+    pub(crate) block: &'static BlockParts,
+    /// Whether the batch defines the class.
+    pub(crate) is_on_own_class: bool,
 }
 
 /// A batch's descriptors, in the order in which they take effect.
@@ -71,9 +100,10 @@ pub(super) struct Staged {
     pub(super) problems: Vec<String>,
 }
 
-pub(super) fn attach(
+pub(crate) fn attach(
     batch: &[&'static Registration],
     problems: Vec<String>,
+    as_patch: Option<AsPatch<'_>>,
 ) -> Result<Vec<Load>, LoadError> {
     let mut staged = Staged { problems, ..Staged::default() };
     let sorted = Sorted::new(batch, &mut staged.problems);
@@ -94,7 +124,38 @@ pub(super) fn attach(
     }
     conflicts::check(&runtime, &mut staged);
     LoadError::from_problems(std::mem::take(&mut staged.problems))?;
-    Ok(staged.commit(&mut runtime, &sorted))
+    let is_patch = as_patch.is_some();
+    if let Some(AsPatch { replaced, apply }) = as_patch {
+        LoadError::from_problems(apply(&mut runtime, &staged.batch_blocks()))?;
+        detach(&mut runtime, replaced, |class| staged.defines(class));
+        staged.methods.retain(|side, _| staged.blueprints.contains_key(&side.instance_side()));
+        staged.remove_outdated_methods(&mut runtime);
+    }
+    Ok(staged.commit(&mut runtime, &sorted, is_patch))
+}
+
+/// Takes a bundle's `batch` out of the names and lists, but for the classes that are `kept`.
+pub(crate) fn detach(
+    runtime: &mut Locked,
+    batch: &[&'static Registration],
+    is_kept: impl Fn(Class) -> bool,
+) {
+    for registration in batch {
+        match registration {
+            Registration::Class(descriptor) => {
+                if let Some(class) = descriptor.attached().filter(|&class| !is_kept(class)) {
+                    runtime.hide(class);
+                }
+            }
+            Registration::Protocol(protocol) => runtime.protocols.retain(|it| it != protocol),
+            Registration::Block(block) => {
+                if let Some((class, category)) = block.0.class.attached().zip(block.0.category) {
+                    runtime[class].categories.retain(|&it| it != category);
+                    class.metaclass().forget_bodies_of(category);
+                }
+            }
+        }
+    }
 }
 
 impl Sorted {
@@ -249,10 +310,34 @@ impl Staged {
         }
     }
 
-    fn commit(self, runtime: &mut Locked, sorted: &Sorted) -> Vec<Load> {
-        // A rebuilt bundle's protocols take over the names of those that it had.
-        let place = |protocol: &Protocol| (protocol.name(), protocol.about().source.file);
-        runtime.protocols.retain(|old| sorted.protocols.iter().all(|new| place(new) != place(old)));
+    fn defines(&self, class: Class) -> bool {
+        self.blueprints.contains_key(&class)
+    }
+
+    fn batch_blocks(&self) -> Vec<BatchBlock> {
+        let describe =
+            |&(class, block)| BatchBlock { class, block, is_on_own_class: self.defines(class) };
+        self.blocks.iter().map(describe).collect()
+    }
+
+    /// Takes from the classes that are defined again the methods of the earlier build.
+    fn remove_outdated_methods(&self, runtime: &mut Locked) {
+        for side in self.blueprints.keys().flat_map(|&class| [class, class.metaclass()]) {
+            let declared =
+                runtime[side].methods.iter().filter(|(_, it)| it.own_declaration().is_some());
+            for selector in Vec::from_iter(declared.map(|(&selector, _)| selector)) {
+                let Some(entry) = runtime[side].methods.get_mut(&selector) else { continue };
+                entry.set_own_declaration(None);
+                let is_added = entry.added_by().is_some();
+                let old = entry.body.take_if(|_| !is_added);
+                runtime.retire(old);
+                runtime.prune(side, selector);
+                runtime.invalidate(side, selector);
+            }
+        }
+    }
+
+    fn commit(self, runtime: &mut Locked, sorted: &Sorted, is_patch: bool) -> Vec<Load> {
         for &protocol in &sorted.protocols {
             protocol.register(runtime);
         }
@@ -279,7 +364,7 @@ impl Staged {
                 let side = if declaration.is_class_method() { class.metaclass() } else { class };
                 runtime.assign_slot(side, declaration);
             }
-            if let Some(protocol) = block.protocol {
+            if let Some(protocol) = block.protocol.filter(|_| !is_patch) {
                 class.adopt(protocol);
             }
             for declaration in block.declarations().filter(|it| it.adds_up()) {
@@ -289,6 +374,7 @@ impl Staged {
             for &(hook, source) in block.hooks {
                 match hook {
                     Hook::Load(run) => loads.push(Load { class, run, source }),
+                    Hook::Initialize(_) if is_patch => {}
                     Hook::Initialize(run) => {
                         let old = runtime[class].initializer.replace(Arc::new(run));
                         runtime.retire(old);
@@ -310,6 +396,9 @@ impl Staged {
         }
         for (class, selector) in changed {
             runtime.invalidate(class, selector);
+        }
+        for &class in self.blueprints.keys() {
+            runtime.show(class);
         }
         loads
     }

@@ -3,14 +3,12 @@
 //! The threading rules are those of [`InitOnce`](crate::sync::init_once::InitOnce). A class's code caches are
 //! filled only once that is done, so a cached send need not check.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use super::startup;
 use crate::class::descriptor::ClassDescriptor;
 use crate::class::error::ClassError;
-use crate::class::{Class, runtime};
+use crate::class::{Class, loading, runtime};
 use crate::object::traits::ObjcClass;
 use crate::sync::init_once::InitState;
 use crate::unwind::contain;
@@ -59,16 +57,9 @@ impl Class {
         let runtime = runtime::lock();
         let initializer = self.ancestry().find_map(|class| runtime[class].current_initializer());
         drop(runtime);
-        contain(|| initializer.into_iter().for_each(|initializer| initializer(self)))
+        let run = || initializer.into_iter().for_each(|initializer| initializer(self));
+        contain(|| loading::run_as(None, run))
             .map_err(|message| ClassError::InitializePanicked { class: self, message })
-    }
-
-    /// Replaces this class's `#[initialize]`, as a category's does. It runs for this class and for
-    /// the subclasses that have none, unless they have been initialized already.
-    pub fn set_initialize(self, initialize: impl Fn(Self) + Send + Sync + 'static) {
-        let mut runtime = runtime::lock();
-        let old = runtime[self.instance_side()].initializer.replace(Arc::new(initialize));
-        runtime.retire(old);
     }
 }
 

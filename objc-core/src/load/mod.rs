@@ -3,7 +3,7 @@
 //! All this happens on first use, so whatever can be a first use is defined here: [`Class::of`](crate::Class::of),
 //! making an object, and finding something by its name.
 
-mod attach;
+pub(crate) mod attach;
 mod conflicts;
 mod initialize;
 mod instantiate;

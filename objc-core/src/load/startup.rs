@@ -29,7 +29,6 @@ use crate::object::header::Object;
 use crate::object::traits::ObjcClass;
 use crate::sync::checked_lock::CheckedLock;
 use crate::sync::init_once::{InitOnce, InitState};
-use crate::unwind::contain;
 
 static ATTACHED: OnceLock<Result<(), LoadError>> = OnceLock::new();
 static STARTED: InitOnce<LoadError> = InitOnce::new();
@@ -42,9 +41,11 @@ static BATCHED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 static LATE_ERROR: OnceLock<LoadError> = OnceLock::new();
 
 /// The loads that have yet to run, and the lock of the thread that runs them.
-static PENDING: Mutex<VecDeque<Load>> = Mutex::new(VecDeque::new());
+static PENDING: Mutex<VecDeque<RunLoads>> = Mutex::new(VecDeque::new());
 static LOADING: CheckedLock = CheckedLock::new();
 static LOADS_DUE: AtomicBool = AtomicBool::new(false);
+
+type RunLoads = Box<dyn FnOnce() -> Vec<String> + Send>;
 
 /// Starts the runtime, if nothing has yet.
 ///
@@ -73,7 +74,7 @@ pub(crate) fn start_with_latecomers() -> Result<(), LoadError> {
     let ((), loads) = load_after(|| {
         let latecomers = next_batch(&mut BATCHED.lock());
         if !latecomers.is_empty()
-            && let Err(error) = attach_and_queue(&latecomers, Vec::new())
+            && let Err(error) = attach_and_queue(&latecomers)
         {
             LATE_ERROR.get_or_init(|| error);
         }
@@ -94,7 +95,7 @@ pub(crate) fn attach_linked() -> Result<(), LoadError> {
         return outcome.clone();
     }
     require_registrations(inventory::iter::<Registration>)?;
-    let attach = || attach_and_queue(&next_batch(&mut BATCHED.lock()), Vec::new());
+    let attach = || attach_and_queue(&next_batch(&mut BATCHED.lock()));
     ATTACHED.get_or_init(attach).clone()
 }
 
@@ -131,16 +132,22 @@ pub(crate) fn registered_during<T>(
     (open_library(), next_batch(&mut batched))
 }
 
-/// Attaches a batch, whole or not at all, and leaves its loads for [`load_after`]. Any `problems`
-/// that the caller has found with it are reported with the rest, and stop it too.
-pub(crate) fn attach_and_queue(
-    batch: &[&'static Registration],
-    problems: Vec<String>,
-) -> Result<(), LoadError> {
-    LOADS_DUE.store(true, Release);
-    let loads = attach::attach(batch, problems)?;
-    PENDING.lock().extend(loads);
+/// Attaches a batch, whole or not at all, and leaves its loads for [`load_after`].
+fn attach_and_queue(batch: &[&'static Registration]) -> Result<(), LoadError> {
+    announce_loads();
+    let loads = attach::attach(batch, Vec::new(), None)?;
+    queue(move || loads.iter().filter_map(Load::run).collect());
     Ok(())
+}
+
+/// Comes before a batch is attached, by rule 1.
+pub(crate) fn announce_loads() {
+    LOADS_DUE.store(true, Release);
+}
+
+/// Leaves the loads of a batch for [`load_after`]. `run` returns what went wrong with them.
+pub(crate) fn queue(run: impl FnOnce() -> Vec<String> + Send + 'static) {
+    PENDING.lock().push_back(Box::new(run));
 }
 
 #[inline]
@@ -172,7 +179,7 @@ pub(crate) fn start_or_panic() {
     }
 }
 
-/// Calls `bring_in`, which may [attach](attach_and_queue) a batch, and then runs the pending loads.
+/// Calls `bring_in`, which may [`queue`] loads, and then runs the pending loads.
 /// Threads take turns at this.
 ///
 /// Inside a load, or on a thread that a load is waiting for, the turn is that load's: `bring_in`
@@ -185,10 +192,7 @@ pub(crate) fn load_after<T>(bring_in: impl FnOnce() -> T) -> (T, Result<(), Load
 
 fn run_loads() -> Result<(), LoadError> {
     let next = || PENDING.lock().pop_front();
-    let panics = std::iter::from_fn(next).filter_map(|Load { class, run, source }| {
-        let message = contain(|| run(class)).err()?;
-        Some(format!("{source}: a `#[load]` of `{class}` panicked: {message}"))
-    });
+    let panics = std::iter::from_fn(next).flat_map(|run| run());
     let outcome = LoadError::from_panics(panics.collect());
     LOADS_DUE.store(false, Release);
     outcome

@@ -87,6 +87,7 @@ fn write_methods(f: &mut Formatter<'_>, class: Class) -> fmt::Result {
                 PatchAction::Intercept => "intercepted",
                 PatchAction::Replace => "replaced",
                 PatchAction::Add => "added",
+                PatchAction::Remove => "removed",
             };
             write!(f, "  [{participle} by patch {}]", patch.patch)?;
         }

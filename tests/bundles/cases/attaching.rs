@@ -70,7 +70,7 @@ fn an_interception_stays_on_top_of_a_bundles_category() {
 }
 
 #[test]
-fn a_later_bundle_wins_and_opening_an_earlier_one_again_does_nothing() {
+fn opening_a_bundle_again_does_nothing() {
     in_own_process(|| {
         let workshop = Workshop::new();
         let dog = Id::new(Dog::default());

@@ -133,12 +133,17 @@ fn opening_from_an_initializer_that_a_load_waits_for_does_not_deadlock() {
 }
 
 #[test]
-fn a_panic_in_a_load_is_reported_and_the_other_loads_run() {
+fn a_panic_in_a_load_stops_the_loads_of_its_bundle_alone() {
     in_own_process(|| {
-        let error = open(Workshop::new().plugin("farm", &["--cfg=panicking"])).unwrap_err();
-        assert_mentions(&error, &["it is attached", "`Cow`", "the barn is on fire"]);
+        let workshop = Workshop::new();
+        let (zoo, farm) =
+            (workshop.plugin("zoo", &[]), workshop.plugin("farm", &["--cfg=panicking"]));
+        during("Lion", move || drop(open(farm).unwrap()));
+        let error = open(zoo).unwrap_err();
+        assert_mentions(&error, &["`Cow`", "the barn is on fire", "the bundle `farm` was undone"]);
         let BundleErrorKind::LoadPanicked { bundle, .. } = error.kind() else { panic!("{error}") };
-        assert_eq!(bundle.classes(), [Class::named("Cow").unwrap()]);
-        assert_eq!(events(), ["Barnyard"]);
+        assert_eq!(Bundle::all(), [bundle.clone()]);
+        assert!(bundle.is_open() && Class::named("Cow").is_err());
+        assert_eq!(events(), ZOO);
     });
 }

@@ -4,6 +4,7 @@ mod attaching;
 mod files;
 mod loads;
 mod own_types;
+mod patching;
 mod rebuilding;
 mod refusals;
 #[path = "../../support/mod.rs"]

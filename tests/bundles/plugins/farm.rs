@@ -3,6 +3,9 @@
 use api::{Animal, log};
 use objc_core::prelude::*;
 
+#[cfg(not(unordered))]
+objc_core::bundle!(api, after = ["zoo"]);
+#[cfg(unordered)]
 objc_core::bundle!(api);
 
 const SOUND: &str = if cfg!(second) { "baa" } else { "moo" };

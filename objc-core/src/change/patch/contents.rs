@@ -22,6 +22,9 @@ pub(crate) struct Contents {
     pub(super) edits: HashMap<MethodKey, Vec<Edit>>,
     /// How many edits have been listed.
     edit_count: usize,
+    /// In a bundle's patch: how many of the edits come from its categories.
+    #[cfg(feature = "bundles")]
+    declared_edits: Option<usize>,
     pub(crate) protocols: Vec<(Class, Protocol)>,
     /// The classes that it defines at run time.
     pub(crate) classes: Vec<Class>,
@@ -53,6 +56,8 @@ impl Contents {
             before: Vec::new(),
             edits: HashMap::default(),
             edit_count: 0,
+            #[cfg(feature = "bundles")]
+            declared_edits: None,
             protocols: Vec::new(),
             classes: Vec::new(),
             fields: Vec::new(),
@@ -60,16 +65,53 @@ impl Contents {
         }
     }
 
-    /// Lists one more edit.
-    pub(crate) fn edit(&mut self, method: MethodKey, action: Action) {
-        let edit = self.number(action);
-        self.edits.entry(method).or_default().push(edit);
+    /// Lists one more edit, and returns its number.
+    pub(crate) fn edit(&mut self, method: MethodKey, action: Action) -> usize {
+        self.edit_count += 1;
+        self.edits.entry(method).or_default().push(Edit { number: self.edit_count, action });
+        self.edit_count
     }
 
-    /// Makes an edit that comes after all others so far.
-    pub(super) fn number(&mut self, action: Action) -> Edit {
-        self.edit_count += 1;
-        Edit { number: self.edit_count, action }
+    pub(super) fn remove_edit(&mut self, method: MethodKey, number: usize) -> Option<Edit> {
+        self.edits.get_mut(&method)?.extract_if(.., |edit| edit.number == number).next()
+    }
+
+    /// Takes over the edits that `other` has for `method`, and returns those that this had.
+    pub(super) fn copy_edits(&mut self, other: &Self, method: MethodKey) -> Option<Vec<Edit>> {
+        self.edits.insert(method, other.edits.get(&method).cloned().unwrap_or_default())
+    }
+
+    /// Adds what `other` has beside methods.
+    pub(super) fn copy_parts(&mut self, other: &Self) {
+        self.protocols.extend_from_slice(&other.protocols);
+        self.classes.extend_from_slice(&other.classes);
+        self.fields.extend_from_slice(&other.fields);
+        self.initializers.extend_from_slice(&other.initializers);
+    }
+
+    /// Makes this a bundle's patch. Any further edits are those of its loads.
+    #[cfg(feature = "bundles")]
+    pub(crate) fn end_declared_edits(&mut self) {
+        self.declared_edits = Some(self.edit_count);
+    }
+
+    #[cfg(feature = "bundles")]
+    pub(crate) fn is_bundle(&self) -> bool {
+        self.declared_edits.is_some()
+    }
+
+    /// The edits that a bundle's loads have made, in order.
+    #[cfg(feature = "bundles")]
+    pub(super) fn installed_edits(&self) -> impl Iterator<Item = (MethodKey, &Edit)> {
+        let declared = self.declared_edits.unwrap_or(usize::MAX);
+        self.listed_edits().filter(move |(_, edit)| edit.number > declared)
+    }
+
+    /// In the order in which they were listed.
+    pub(super) fn listed_edits(&self) -> impl Iterator<Item = (MethodKey, &Edit)> {
+        let mut edits: Vec<_> = self.all_edits().collect();
+        edits.sort_unstable_by_key(|(_, edit)| edit.number);
+        edits.into_iter()
     }
 
     pub(super) fn all_edits(&self) -> impl Iterator<Item = (MethodKey, &Edit)> {
@@ -85,8 +127,10 @@ impl Edit {
     pub(super) fn is_interception(&self) -> bool {
         matches!(self.action, Action::Layer(Effect::Intercept(_)))
     }
+}
 
-    pub(super) fn is_replacement(&self) -> bool {
-        matches!(self.action, Action::Layer(Effect::Replace(_)))
+impl Action {
+    pub(super) fn decides_body(&self) -> bool {
+        matches!(self, Self::Layer(effect) if effect.decides_body())
     }
 }

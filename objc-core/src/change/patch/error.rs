@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::refusal::MethodError;
-use crate::types::selector::Sel;
 
 /// A [`Patch`](crate::Patch) did not fit. Nothing has changed, and an earlier patch with its name is
 /// still applied.
@@ -49,22 +47,6 @@ pub enum PatchProblem {
     /// A class cannot be defined.
     #[error(transparent)]
     Class(ClassError),
-
-    /// Two patches replace one method, and neither is stated to come after the other.
-    #[error(
-        "the patches `{patch}` and `{other}` both replace {}; say which wins, with `after` or `before`",
-        class.label(selector)
-    )]
-    Unordered {
-        /// The class.
-        class: Class,
-        /// The selector.
-        selector: Sel,
-        /// The patch that was to be applied.
-        patch: &'static str,
-        /// The one that is applied already.
-        other: &'static str,
-    },
 
     /// Each of these patches would have to come after itself.
     #[error("the order of `{}` is a cycle; remove one `after` or `before`", patches.join("`, `"))]

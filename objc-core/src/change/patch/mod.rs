@@ -6,6 +6,7 @@
 pub(crate) mod classes;
 pub(crate) mod contents;
 pub(crate) mod error;
+pub(crate) mod loading;
 mod order;
 pub(crate) mod reflect;
 pub(crate) mod registry;
@@ -18,11 +19,11 @@ use foldhash::{HashMap, HashSet};
 
 use self::contents::{Action, Contents};
 use self::error::{PatchError, PatchProblem};
-use self::registry::Version;
+use self::loading::BundleLoad;
 use super::builder::{self, IvarKey};
 use crate::class::error::ClassError;
 use crate::class::imp::Imp;
-use crate::class::patched::{Effect, PatchName};
+use crate::class::patched::{Effect, PatchName, Version};
 use crate::class::protocol::Protocol;
 use crate::class::{Class, runtime};
 use crate::types::selector::Sel;
@@ -195,9 +196,14 @@ impl Patch {
                 class.table().resolve(selector);
             }
         }
-        let mut runtime = runtime::lock();
-        let outcome = registry::lock().apply(&mut runtime, self.contents);
-        drop(runtime);
+        let outcome = match BundleLoad::current() {
+            Some(load) => load.apply(self.contents),
+            None => {
+                let mut runtime = runtime::lock();
+                let mut registry = registry::lock();
+                registry.apply(&mut runtime, self.contents)
+            }
+        };
         outcome.map(AppliedPatch).map_err(|problems| PatchError { patch, problems })
     }
 

@@ -8,7 +8,7 @@ use super::registry;
 use crate::change::method::Method;
 use crate::class::Class;
 use crate::class::methods::MethodEntry;
-use crate::class::patched::{Effect, Layer, PatchName};
+use crate::class::patched::{Effect, PatchName};
 use crate::class::protocol::Protocol;
 use crate::class::runtime;
 use crate::types::selector::Sel;
@@ -55,6 +55,19 @@ pub enum PatchAction {
     Replace,
     /// [`Patch::add_method`].
     Add,
+    /// [`Class::remove_method`], in a `#[load]` of a bundle.
+    Remove,
+}
+
+impl PatchAction {
+    fn of(effect: &Effect) -> Option<Self> {
+        match effect {
+            Effect::Intercept(_) => Some(Self::Intercept),
+            Effect::Replace(_) => Some(Self::Replace),
+            Effect::Remove => Some(Self::Remove),
+            Effect::Declare(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for MethodPatch {
@@ -63,6 +76,7 @@ impl fmt::Display for MethodPatch {
             PatchAction::Intercept => "intercepts",
             PatchAction::Replace => "replaces",
             PatchAction::Add => "adds",
+            PatchAction::Remove => "removes",
         };
         write!(f, "{} {verb} {}", self.patch, self.class.label(self.selector))
     }
@@ -85,14 +99,10 @@ impl Patch {
 
 impl Contents {
     pub(super) fn info(&self) -> PatchInfo {
-        let mut edits: Vec<_> = self.all_edits().collect();
-        edits.sort_unstable_by_key(|(_, edit)| edit.number);
-        let methods = edits.into_iter().filter_map(|((class, selector), edit)| {
-            let action = match edit.action {
+        let methods = self.listed_edits().filter_map(|((class, selector), edit)| {
+            let action = match &edit.action {
                 Action::Add(_) => PatchAction::Add,
-                Action::Layer(Effect::Intercept(_)) => PatchAction::Intercept,
-                Action::Layer(Effect::Replace(_)) => PatchAction::Replace,
-                Action::Layer(Effect::Declare(_)) => return None,
+                Action::Layer(effect) => PatchAction::of(effect)?,
             };
             Some(MethodPatch { patch: self.name.as_str(), action, class, selector })
         });
@@ -135,12 +145,11 @@ impl Method {
 fn patches_of(class: Class, selector: Sel, entry: &MethodEntry) -> Vec<MethodPatch> {
     let describe =
         |patch: PatchName, action| MethodPatch { patch: patch.as_str(), action, class, selector };
-    let layers = |is_wanted: fn(&&Layer) -> bool, action| {
-        let outermost_first = entry.layers().iter().rev();
-        outermost_first.filter(is_wanted).map(move |layer| describe(layer.patch, action))
-    };
-    layers(|layer| layer.interception().is_some(), PatchAction::Intercept)
-        .chain(layers(|layer| layer.replacement().is_some(), PatchAction::Replace))
-        .chain(entry.added_by().map(|patch| describe(patch, PatchAction::Add)))
-        .collect()
+    let outermost_first = entry.layers().iter().rev();
+    let mut patches: Vec<_> = outermost_first
+        .filter_map(|layer| Some(describe(layer.patch, PatchAction::of(&layer.effect)?)))
+        .collect();
+    patches.sort_by_key(|patch| patch.action != PatchAction::Intercept);
+    patches.extend(entry.added_by().map(|patch| describe(patch, PatchAction::Add)));
+    patches
 }

@@ -4,7 +4,7 @@
 //! The registry's lock is taken after the runtime lock.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, MutexGuard};
@@ -12,17 +12,18 @@ use parking_lot::{Mutex, MutexGuard};
 use super::classes;
 use super::contents::Contents;
 use super::error::PatchProblem;
+use super::loading::Loading;
 use super::order::{Constraints, Order};
 use super::transaction::Transaction;
 use crate::class::Class;
 use crate::class::error::ClassError;
 use crate::class::lookup;
-use crate::class::patched::PatchName;
+use crate::class::patched::{PatchName, Version};
 use crate::class::runtime::Locked;
 
 #[derive(Default)]
 pub(crate) struct Registry {
-    pub(super) applied: BTreeMap<PatchName, Applied>,
+    pub(crate) applied: BTreeMap<PatchName, Applied>,
     /// The applied patches that have an `after` or a `before`.
     stating_an_order: BTreeSet<PatchName>,
     pub(super) order: Order,
@@ -30,16 +31,13 @@ pub(crate) struct Registry {
     versions: u64,
 }
 
-pub(super) struct Applied {
-    pub(super) contents: Contents,
-    pub(super) version: Version,
-}
-
-/// Tells one application of a patch from every other.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Version {
-    pub(crate) patch: PatchName,
-    number: u64,
+#[derive(Clone)]
+pub(crate) struct Applied {
+    pub(crate) contents: Contents,
+    pub(crate) version: Version,
+    pub(super) loading: Option<Loading>,
+    /// Guards that end with the patch. Dropping one is user code.
+    pub(super) held: Vec<Arc<dyn Send + Sync>>,
 }
 
 pub(crate) fn lock() -> MutexGuard<'static, Registry> {
@@ -56,6 +54,10 @@ impl Registry {
         self.version_of(version.patch.as_str()) == Some(version)
     }
 
+    pub(super) fn get_mut(&mut self, version: Version) -> Option<&mut Applied> {
+        self.applied.get_mut(&version.patch).filter(|applied| applied.version == version)
+    }
+
     /// Applies `contents` in the place of any patch with its name.
     pub(crate) fn apply(
         &mut self,
@@ -64,11 +66,22 @@ impl Registry {
     ) -> Result<Version, Vec<PatchProblem>> {
         self.versions += 1;
         let version = Version { patch: contents.name, number: self.versions };
-        let old = self.set(version.patch, Some(Applied { contents, version }));
-        let outcome = self.switch_from(runtime, version.patch, old.as_ref());
-        let unwanted = if outcome.is_ok() { old } else { self.set(version.patch, old) };
+        let applied = Applied { contents, version, loading: None, held: Vec::new() };
+        self.put(runtime, applied).map(|()| version)
+    }
+
+    /// As [`apply`](Self::apply), for a patch that has its version already.
+    pub(crate) fn put(
+        &mut self,
+        runtime: &mut Locked,
+        new: Applied,
+    ) -> Result<(), Vec<PatchProblem>> {
+        let name = new.version.patch;
+        let old = self.set(name, Some(new));
+        let outcome = self.switch_from(runtime, name, old.as_ref());
+        let unwanted = if outcome.is_ok() { old } else { self.set(name, old) };
         runtime.retire(unwanted);
-        outcome.map(|()| version)
+        outcome
     }
 
     /// Removes the patch, if that version is the one that is applied.
@@ -119,7 +132,9 @@ impl Registry {
             transaction.withdraw(name, method);
         }
         problems.extend(transaction.make_all(name, new.all_edits(), &order));
-        problems.extend(transaction.rivals(name, new.all_edits(), &constraints));
+        let actions = new.listed_edits().map(|(method, edit)| (method, &edit.action));
+        let rivals = transaction.rivals(name, actions, &constraints);
+        problems.extend(rivals.into_iter().map(PatchProblem::Method));
         if !problems.is_empty() {
             transaction.roll_back();
             return Err(problems);
@@ -163,7 +178,10 @@ fn cycle_through(patch: PatchName, constraints: &Constraints) -> PatchProblem {
 }
 
 /// What keeps the classes of `new` from taking their names.
-fn class_problems(old: &Contents, new: &Contents) -> impl Iterator<Item = ClassError> {
+pub(super) fn class_problems<'a>(
+    old: &Contents,
+    new: &'a Contents,
+) -> impl Iterator<Item = ClassError> + use<'a> {
     let old: HashMap<_, _> = old.classes.iter().map(|&it| (it.name(), it)).collect();
     new.classes.iter().filter_map(move |&class| name_problem(class, old.get(class.name()).copied()))
 }

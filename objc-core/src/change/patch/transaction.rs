@@ -5,13 +5,13 @@
 
 use foldhash::HashMap;
 
-use super::contents::{Action, Edit, MethodKey};
+use super::contents::{Action, Contents, Edit, MethodKey};
 use super::error::PatchProblem;
 use super::order::{Constraints, Order};
 use crate::class::methods::MethodEntry;
 use crate::class::patched::{Effect, Layer, PatchName};
 use crate::class::refusal::MethodError;
-use crate::class::runtime::Locked;
+use crate::class::runtime::{Locked, Runtime};
 use crate::limits::MAX_INTERCEPTIONS;
 
 #[must_use = "a transaction ends with `commit` or `roll_back`"]
@@ -25,6 +25,10 @@ pub(super) struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     pub(super) fn new(runtime: &'a mut Locked) -> Self {
         Self { runtime, saved: HashMap::default() }
+    }
+
+    pub(super) fn runtime(&self) -> &Runtime {
+        self.runtime
     }
 
     fn entry(&self, (class, selector): MethodKey) -> Option<&MethodEntry> {
@@ -103,6 +107,11 @@ impl<'a> Transaction<'a> {
                 self.runtime.check(class, selector, imp)?;
                 (imp.signature, Effect::Replace(imp.clone().in_patch(patch)))
             }
+            Action::Layer(Effect::Remove) => {
+                let entry = self.entry(method).filter(|entry| entry.top_body().is_some());
+                let entry = entry.ok_or(MethodError::NotOwn { class, selector })?;
+                (entry.typed.signature, Effect::Remove)
+            }
             &Action::Layer(Effect::Declare(declaration)) => {
                 self.runtime.check_types(class, selector, declaration.signature())?;
                 (declaration.signature(), Effect::Declare(declaration))
@@ -116,31 +125,39 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// The other patches that replace a method which `edits` replace too, with no stated order.
+    /// Puts in the place of all that the patch has done to `method` what `contents` has for it. An
+    /// edit that has ceased to fit is left out.
+    pub(super) fn remake(&mut self, contents: &Contents, method: MethodKey, order: &Order) {
+        self.withdraw(contents.name, method);
+        for edit in contents.edits.get(&method).into_iter().flatten() {
+            _ = self.make(contents.name, method, &edit.action, order);
+        }
+    }
+
+    /// An error for each other patch that replaces a method which `actions` replace too, with no
+    /// stated order.
     pub(super) fn rivals<'e>(
         &self,
         patch: PatchName,
-        edits: impl Iterator<Item = (MethodKey, &'e Edit)>,
+        actions: impl Iterator<Item = (MethodKey, &'e Action)>,
         constraints: &Constraints,
-    ) -> Vec<PatchProblem> {
+    ) -> Vec<MethodError> {
         let mut ordered = constraints.all_before(patch);
         ordered.extend(constraints.all_after(patch));
         ordered.insert(patch);
 
-        let mut replacements: Vec<_> = edits.filter(|(_, edit)| edit.is_replacement()).collect();
-        replacements.sort_unstable_by_key(|(_, edit)| edit.number);
-        let mut problems = Vec::new();
-        for (method, _) in replacements {
+        let mut errors = Vec::new();
+        for (method, _) in actions.filter(|(_, action)| action.decides_body()) {
             let (class, selector) = method;
             let layers = self.entry(method).map_or(&[][..], MethodEntry::layers);
-            let replacing = layers.iter().filter(|layer| layer.replacement().is_some());
-            for layer in replacing.filter(|layer| !ordered.contains(&layer.patch)) {
+            let deciding = layers.iter().filter(|layer| layer.effect.decides_body());
+            for layer in deciding.filter(|layer| !ordered.contains(&layer.patch)) {
                 let (patch, other) = (patch.as_str(), layer.patch.as_str());
-                problems.push(PatchProblem::Unordered { class, selector, patch, other });
+                errors.push(MethodError::Unordered { class, selector, patch, other });
             }
         }
-        problems.dedup();
-        problems
+        errors.dedup();
+        errors
     }
 
     /// Puts the layers of `method` in `order`.

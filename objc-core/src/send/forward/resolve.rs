@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::mem::DropGuard;
 
 use super::depth::Nested;
-use crate::class::Class;
 use crate::class::dispatch_table::DispatchTable;
+use crate::class::{Class, loading};
 use crate::send::destination::Destination;
 use crate::types::selector::Sel;
 use crate::types::signature::TypedSel;
@@ -44,7 +44,7 @@ impl DispatchTable {
         if let Some(class) = self.live_class()
             && class.may_have_resolver()
         {
-            self.run_resolver(class, selector);
+            loading::run_as(None, || self.run_resolver(class, selector));
             return true;
         }
         false

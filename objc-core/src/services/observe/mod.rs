@@ -66,8 +66,13 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// Keeps the observer for as long as the object lives.
+    /// Keeps the observer for as long as the object lives. In a `#[load]` of a bundle, it ends with
+    /// that build of the bundle at the latest.
     pub fn forever(mut self) {
+        #[cfg(feature = "bundles")]
+        if let Some(bundle) = crate::Bundle::loading() {
+            return bundle.hold(self);
+        }
         if self.observer.subscriptions.is_none() {
             // The object's own channel keeps it.
             self.stops_when_dropped = false;

@@ -1,6 +1,6 @@
 //! What the tests share with the plug-ins that they build.
 
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use objc_core::prelude::*;
 
@@ -29,10 +29,18 @@ pub fn events() -> Vec<String> {
     std::mem::take(&mut EVENTS.lock().unwrap())
 }
 
+/// One object that both sides can reach.
+pub fn mascot() -> &'static Animal {
+    static MASCOT: LazyLock<Id<Animal>> = LazyLock::new(Id::default);
+    &MASCOT
+}
+
 #[objc_class]
 #[derive(Default)]
 pub struct Animal {
     base: Object,
+    #[property]
+    pub age: Ivar<u32>,
 }
 
 #[objc_methods]
@@ -49,6 +57,10 @@ impl Animal {
 
     pub fn sound(&self) -> String {
         "...".into()
+    }
+
+    pub fn hit(&self, points: u32) -> u32 {
+        points
     }
 
     pub fn speak(&self) -> String {
