@@ -33,13 +33,13 @@ fn send_to_each(classes: &[Class]) {
     );
 }
 
-fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
+pub fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed().as_secs_f64() * 1e3, result)
 }
 
-fn resident_bytes() -> usize {
+pub fn resident_bytes() -> usize {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
 }
 

@@ -3,6 +3,7 @@
 
 mod growth;
 mod hierarchy;
+mod patches;
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 #[path = "../support/peers.rs"]
 mod peers;
@@ -18,6 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if "changes".contains(&filter) {
         hierarchy::report_changes();
+    }
+    if "patches".contains(&filter) {
+        patches::report();
     }
     if "growth".contains(&filter) {
         growth::report();

@@ -19,6 +19,7 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("unwatch", "PATH", "stop watching"),
     ("trace", "OBJECT METHOD", "report each call; a class stands for its instances"),
     ("untrace", "OBJECT METHOD", "stop tracing"),
+    ("patches", "OBJECT METHOD", "list the patches on a method, outermost first"),
     ("help", "", "show this list"),
     ("quit", "", "leave"),
 ];
@@ -56,6 +57,7 @@ impl Console {
             }
             ["trace", path, method] => self.trace(path, method)?,
             ["untrace", path, method] => self.untrace(path, method)?,
+            ["patches", path, method] => print_patches(&*self.names.object(path)?, method)?,
             ["help"] => help(),
             ["quit"] => self.has_quit = true,
             [command, ..] => return Err(misuse(command).into()),
@@ -127,6 +129,15 @@ fn find_traceable(object: &Object, name: &str) -> Outcome<objc_core::Method> {
     let found = names::traceable(object)
         .find(|method| [method.selector().name(), names::keyword(method)].contains(&name));
     Ok(found.ok_or_else(|| format!("`{}` has no public method {name:?}", object.class()))?)
+}
+
+fn print_patches(object: &Object, name: &str) -> Outcome {
+    let patches = find_traceable(object, name)?.patches();
+    if patches.is_empty() {
+        say!("no patch touches `{name}`");
+    }
+    patches.iter().for_each(|patch| say!("{patch}"));
+    Ok(())
 }
 
 fn describe(object: &Object) -> Outcome {

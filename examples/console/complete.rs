@@ -22,7 +22,7 @@ impl Completions {
             (["call", path], _) => {
                 names::methods(world.object(path)?.class()).map(keyword).collect()
             }
-            (["trace" | "untrace", path], _) => {
+            (["trace" | "untrace" | "patches", path], _) => {
                 names::traceable(&*world.object(path)?).map(keyword).collect()
             }
             (_, Some(owner)) => names::keys(&*world.object(owner)?),

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use objc_core::Patch;
 use objc_core::prelude::*;
 
 /// Anything in the world that has a name.
@@ -158,7 +159,15 @@ pub struct World {
     pub axe: Ivar<Id<Weapon>>,
 }
 
+/// A mod, which spares the hero the worst blows.
+fn apply_armor() {
+    let soften = imp!(|_: &Player, amount: u8| -> u8 { original!(amount.min(50)) });
+    let armor = Patch::new("armor").intercept(Class::of::<Player>(), sel!(hurt:), soften);
+    armor.apply().expect("a player can be hurt").forever();
+}
+
 pub fn create() -> Id<World> {
+    apply_armor();
     let weapon =
         |name, damage| Id::new(Weapon { base: Thing::called(name), damage: Ivar::new(damage) });
     let sword = weapon("Sting", 7);

@@ -137,3 +137,11 @@ fn names_each_mistake_and_goes_on() {
     }
     assert_eq!(replies.collect::<Vec<_>>(), ["100"]);
 }
+
+#[test]
+fn lists_the_patches_on_a_method() {
+    assert_dialogue(&[
+        ("patches player hurt", "armor intercepts -[Player hurt:]"),
+        ("patches goblin hurt", "no patch touches `hurt`"),
+    ]);
+}

@@ -6,7 +6,8 @@ use proptest::sample::select;
 use proptest::{array, option};
 
 use crate::program::{
-    Body, COMPILED, ClassRef, Receiver, Resolver, SELECTORS, Scope, Selector, Side, Step, Via,
+    Action, Body, COMPILED, ClassRef, PATCHES, Patch, Receiver, Resolver, SELECTORS, Scope,
+    Selector, Side, Step, Via,
 };
 
 /// About as many classes, and as many objects, as a program gets to have.
@@ -25,6 +26,7 @@ pub fn program() -> impl Strategy<Value = Vec<Step>> {
         8 => sweep(),
         4 => repeated_send(),
         1 => churn(),
+        2 => crowd(),
         1 => set_initializer(step.clone()).prop_map(|step| vec![step]),
         1 => (vec(step, 0..3), sweep())
             .prop_map(|(steps, sweep)| vec![Step::Elsewhere([steps, sweep].concat())]),
@@ -86,11 +88,42 @@ fn step(body: BoxedStrategy<Body>) -> BoxedStrategy<Step> {
         7 => (scope, selector(), body.clone())
             .prop_map(|(scope, sel, body)| Step::Intercept(scope, sel, body)),
         4 => (0..POPULATION).prop_map(Step::DropGuard),
+        6 => patch((side(), selector()).boxed(), body.clone()),
+        2 => (0..PATCHES).prop_map(Step::Unpatch),
         2 => (side(), resolver).prop_map(|(side, resolver)| Step::SetResolver(side, resolver)),
         2 => (side(), receiver()).prop_map(|(side, target)| Step::SetTarget(side, target)),
         1 => (side(), option::of(receiver())).prop_map(|(side, to)| Step::SetHandler(side, to)),
     ]
     .boxed()
+}
+
+/// Patches that come and go on one method, among lasting changes to it, with a send after each.
+fn crowd() -> impl Strategy<Value = Vec<Step>> {
+    (0..POPULATION, selector(), via()).prop_flat_map(|(class, method, via)| {
+        let side = Side { class: ClassRef::Nth(class), meta: true };
+        let change = prop_oneof![
+            8 => patch(Just((side, method)).boxed(), plain_body()),
+            3 => (0..PATCHES).prop_map(Step::Unpatch),
+            1 => plain_body().prop_map(move |body| Step::Replace(side, method, body)),
+            1 => Just(Step::Remove(side, method)),
+            1 => selector().prop_map(move |other| Step::Exchange(side, method, other)),
+        ];
+        let send = Step::Send(Receiver::Class(class), method, via);
+        vec(change.prop_map(move |change| [change, send.clone()]), 1..16).prop_map(|it| it.concat())
+    })
+}
+
+fn patch(
+    method: BoxedStrategy<(Side, Selector)>,
+    body: BoxedStrategy<Body>,
+) -> impl Strategy<Value = Step> {
+    let action = select(&[Action::Intercept, Action::Intercept, Action::Replace, Action::Add]);
+    let change = (action, method, body)
+        .prop_map(|(action, (side, selector), body)| (action, side, selector, body));
+    let others = || prop_oneof![Just(Vec::new()), vec(0..PATCHES, 0..3)];
+    (0..PATCHES, others(), others(), vec(change, 0..4)).prop_map(
+        |(name, after, before, changes)| Step::Apply(Patch { name, after, before, changes }),
+    )
 }
 
 fn define(body: BoxedStrategy<Body>) -> impl Strategy<Value = Step> {

@@ -41,6 +41,9 @@ pub enum Step {
     ExchangeAcross([(Side, Selector); 2]),
     Intercept(Scope, Selector, Body),
     DropGuard(usize),
+    Apply(Patch),
+    /// Removes the patch with this name.
+    Unpatch(usize),
     SetInitializer(ClassRef, u32, Option<Box<Step>>),
     SetResolver(Side, Resolver),
     /// Gives the side a `forwarding_target:` that names this receiver.
@@ -57,6 +60,24 @@ pub struct Body {
     pub id: u32,
     pub step: Option<Box<Step>>,
     pub original: bool,
+}
+
+/// Patches are named by the numbers below this.
+pub const PATCHES: usize = 4;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Patch {
+    pub name: usize,
+    pub after: Vec<usize>,
+    pub before: Vec<usize>,
+    pub changes: Vec<(Action, Side, Selector, Body)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    Intercept,
+    Replace,
+    Add,
 }
 
 /// Adds `body` when asked about one of `selectors`.

@@ -7,6 +7,7 @@
 mod support;
 
 mod actions;
+mod patches;
 mod world;
 
 use std::time::{Duration, Instant};

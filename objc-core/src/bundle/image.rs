@@ -130,7 +130,8 @@ fn refusal(error: &(dyn Error + 'static), file: &Path) -> BundleErrorKind {
     let message = cause.to_string().replace(&format!("{}: ", file.display()), "");
     let is_rust_symbol = |word: &str| {
         let name = word.trim_start_matches(['\'', '_']);
-        name != word && (name.starts_with("ZN") || name.starts_with("RN"))
+        // `RI` starts the name of a generic function's instance.
+        name != word && ["ZN", "RN", "RI"].iter().any(|start| name.starts_with(start))
     };
     if message.split_whitespace().any(is_rust_symbol) {
         BundleErrorKind::OtherApiBuild(message)

@@ -53,7 +53,7 @@ fn share(step: &mut Step) -> bool {
         // Whether these are shared depends on the state, as above.
         Step::Exchange(..) | Step::ExchangeAcross(_) | Step::SetClass(..) => return false,
         // GCC cannot remove or intercept a method, and without those threads are all alike.
-        Step::Remove(..) | Step::Restore(_) => return false,
+        Step::Remove(..) | Step::Restore(_) | Step::Apply(_) | Step::Unpatch(_) => return false,
         Step::Intercept(..) | Step::DropGuard(_) | Step::Elsewhere(_) => return false,
     }
     true

@@ -42,7 +42,9 @@ impl Model {
             }
             Step::Remove(side, selector) => {
                 let side = self.side(side, this);
-                let old = self.methods.remove(&(side, selector)).ok_or("not own")?;
+                self.added_by.remove(&(side, selector));
+                let refusal = if self.is_replaced(side, selector) { "patched" } else { "not own" };
+                let old = self.methods.remove(&(side, selector)).ok_or(refusal)?;
                 self.displaced.push((side, selector, old));
             }
             Step::Restore(index) => {
@@ -59,7 +61,8 @@ impl Model {
                 let mut owners = Vec::new();
                 for (side, selector) in methods {
                     self.resolve(side, selector);
-                    owners.push((self.owner(side, selector).ok_or("not found")?, selector));
+                    let owner = self.ancestry(side).find(|&side| self.has_body(side, selector));
+                    owners.push((owner.ok_or("not found")?, selector));
                 }
                 if owners[0] != owners[1] {
                     self.exchange(methods)?;
@@ -71,6 +74,8 @@ impl Model {
             Step::DropGuard(index) => {
                 self.interceptions.remove(wrap(index, &self.interceptions).ok_or("none")?);
             }
+            Step::Apply(patch) => self.apply(patch, this)?,
+            Step::Unpatch(name) => self.unpatch(name)?,
             Step::SetInitializer(class, id, step) => {
                 let class = self.class(class, this);
                 self.classes[class].initializer = Some((id, step));
@@ -100,6 +105,10 @@ impl Model {
         self.methods.contains_key(&(side, selector))
     }
 
+    pub(super) fn has_body(&self, side: Side, selector: Selector) -> bool {
+        self.owns(side, selector) || self.is_replaced(side, selector)
+    }
+
     fn owner(&self, side: Side, selector: Selector) -> Option<Side> {
         self.ancestry(side).find(|&side| self.owns(side, selector))
     }
@@ -111,14 +120,14 @@ impl Model {
     }
 
     pub(super) fn add(&mut self, side: Side, selector: Selector, body: Body) -> Outcome<()> {
-        if self.owns(side, selector) {
+        if self.has_body(side, selector) {
             return Err("already defined");
         }
         self.install(side, selector, Imp::Closure(body, None));
         Ok(())
     }
 
-    fn install(&mut self, side: Side, selector: Selector, mut imp: Imp) -> Option<Imp> {
+    pub(super) fn install(&mut self, side: Side, selector: Selector, mut imp: Imp) -> Option<Imp> {
         if let Imp::Closure(Body { original: true, .. }, original @ None) = &mut imp {
             *original = self.own_or_inherited(side, selector).map(|imp| (side, Rc::new(imp)));
         }
@@ -139,8 +148,13 @@ impl Model {
         for (side, selector) in methods {
             self.resolve(side, selector);
         }
+        if self.added_by.get(&methods[0]) != self.added_by.get(&methods[1]) {
+            return Err("patched");
+        }
         let [first, second] = methods.map(|(side, selector)| {
-            self.owner(side, selector).and(self.own_or_inherited(side, selector)).ok_or("not found")
+            let is_replaced = self.ancestry(side).any(|side| self.is_replaced(side, selector));
+            let refusal = if is_replaced { "patched" } else { "not found" };
+            self.owner(side, selector).and(self.own_or_inherited(side, selector)).ok_or(refusal)
         });
         let moves = [(methods[0], second?), (methods[1], first?)];
         if !moves.iter().all(|&((side, _), ref imp)| self.suits(imp, side)) {
@@ -179,7 +193,10 @@ impl Model {
             Site::Object(object) => self.reach(object).map(|()| self.side_of(object))?,
         };
         let is_declared = self.ancestry(side).any(|side| self.declared.contains(&(side, selector)));
-        if !self.resolve(side, selector) && !is_declared {
+        let has_own = |model: &Self| {
+            matches!(site, Site::Object(_)) && !model.interceptions(site, selector).is_empty()
+        };
+        if !self.resolve(side, selector) && !is_declared && !has_own(self) {
             return Err("not found");
         }
         let thread = matches!(scope, Scope::Thread(_)).then_some(self.thread);

@@ -2,9 +2,10 @@
 //! `objc_core`.
 
 mod change;
+mod patch;
 mod send;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::iter;
 use std::rc::Rc;
 
@@ -29,6 +30,9 @@ pub struct Model {
     displaced: Vec<(Side, Selector, Imp)>,
     /// Oldest first.
     interceptions: Vec<Interception>,
+    patches: BTreeMap<usize, patch::Patch>,
+    /// The methods that will go with a patch.
+    added_by: HashMap<(Side, Selector), usize>,
     resolvers: HashMap<Side, Resolver>,
     targets: HashMap<Side, Receiver>,
     handlers: HashMap<Side, Option<Receiver>>,
@@ -167,7 +171,9 @@ impl Model {
                 self.reach(object).map(|()| {
                     let side = self.side_of(object);
                     self.initialize(side.class);
-                    Some(self.resolve(side, selector).into())
+                    let responds = self.resolve(side, selector)
+                        || !self.interceptions(Site::Object(object), selector).is_empty();
+                    Some(responds.into())
                 })
             }
             Step::Elsewhere(ref steps) => {

@@ -1,7 +1,7 @@
 //! Sending: interceptions, bodies, resolution and forwarding.
 
 use super::{Imp, Model, Next, Object, Outcome, ROOT, Side, Site};
-use crate::program::{Body, SELECTORS, Selector, mix};
+use crate::program::{Action, Body, SELECTORS, Selector, mix};
 
 #[derive(Clone, Copy)]
 struct Message {
@@ -45,16 +45,19 @@ impl Model {
             return self.forward(message);
         }
         let owner = self.responder(side, message.selector).unwrap();
-        let interceptions = &self.interceptions(Site::Class(owner), message.selector);
-        let body = self.own_or_inherited(owner, message.selector);
+        let of_patches = self.layers(Action::Intercept, (owner, message.selector));
+        let plain = self.interceptions(Site::Class(owner), message.selector);
+        let interceptions = &Vec::from_iter(of_patches.into_iter().map(|it| it.1).chain(plain));
+        let body = self.patched_body(owner, message.selector);
         self.proceed(Line { interceptions, end: End::Body(body.as_ref()) }, message)
     }
 
     /// The nearest side with a body or an interception for `selector`.
-    fn responder(&self, side: Side, selector: Selector) -> Option<Side> {
+    pub(super) fn responder(&self, side: Side, selector: Selector) -> Option<Side> {
         self.ancestry(side).find(|&side| {
             let site = (Site::Class(side), selector);
-            self.owns(side, selector)
+            self.has_body(side, selector)
+                || !self.layers(Action::Intercept, (side, selector)).is_empty()
                 || self
                     .interceptions
                     .iter()
@@ -62,7 +65,7 @@ impl Model {
         })
     }
 
-    fn interceptions(&self, site: Site, selector: Selector) -> Vec<Body> {
+    pub(super) fn interceptions(&self, site: Site, selector: Selector) -> Vec<Body> {
         (self.interceptions.iter())
             .filter(|it| !it.has_ended && it.site == site && it.selector == selector)
             .filter(|it| it.thread.is_none_or(|thread| thread == self.thread))

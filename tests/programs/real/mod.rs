@@ -9,11 +9,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::{mem, thread};
 
 use objc_core::prelude::*;
-use objc_core::{ClassError, MethodError};
+use objc_core::{ClassError, MethodError, Patch, PatchError};
 
 use self::classes::sel;
 use self::world::{class, log, object, side, world};
-use crate::program::{Body, FUEL, Receiver, Scope, Selector, Step, outcome_line, wrap};
+use crate::program::{
+    self, Action, Body, FUEL, Receiver, Scope, Selector, Step, outcome_line, wrap,
+};
 
 /// The program's trace.
 pub fn run(program: &[Step]) -> Vec<String> {
@@ -54,6 +56,8 @@ fn reason(error: &(dyn Error + 'static)) -> String {
         Some(MethodError::NotFound { .. }) => "not found",
         Some(MethodError::NotOwn { .. }) => "not own",
         Some(MethodError::Receiver { .. }) => "receiver",
+        Some(MethodError::Patched { .. }) => "patched",
+        _ if error.is::<PatchError>() => "refused",
         _ if matches!(error.downcast_ref(), Some(ClassError::Layout { .. })) => "layout",
         _ if text.contains("local object of another thread") => "wrong thread",
         _ if text.contains("unrecognized selector") => "unrecognized",
@@ -113,6 +117,8 @@ fn attempt(step: Step, this: &Object) -> Result<Option<u32>, Box<dyn Error>> {
             world().guards.push(guard);
         }
         Step::DropGuard(index) => drop(take(index, &mut world().guards)?),
+        Step::Apply(it) => patch(it, this).apply()?.forever(),
+        Step::Unpatch(name) => Patch::remove(&name.to_string()).then_some(()).ok_or("none")?,
         Step::SetInitializer(it, id, step) => class(it, this).set_initialize(move |class| {
             log(format!("initialize {id} {class}"));
             nested(step.as_deref(), &class);
@@ -147,6 +153,25 @@ fn define(superclass: Class, methods: Vec<(bool, Selector, Body)>) -> Result<(),
     let class = builder.register()?;
     world().classes.push(class);
     Ok(())
+}
+
+fn patch(description: program::Patch, this: &Object) -> Patch {
+    let mut patch = Patch::new(&description.name.to_string());
+    for other in description.after {
+        patch = patch.after(&other.to_string());
+    }
+    for other in description.before {
+        patch = patch.before(&other.to_string());
+    }
+    for (action, it, selector, body) in description.changes {
+        let list = match action {
+            Action::Intercept => Patch::intercept,
+            Action::Replace => Patch::replace_method,
+            Action::Add => Patch::add_method,
+        };
+        patch = list(patch, side(it, this), sel(selector), bodies::method(body));
+    }
+    patch
 }
 
 fn take<T>(index: usize, items: &mut Vec<T>) -> Result<T, &'static str> {

@@ -17,7 +17,7 @@ use std::{fmt, mem};
 
 use foldhash::{HashMap, HashSet};
 
-use self::contents::{Action, Contents};
+use self::contents::{Action, Contents, Edit};
 use self::error::{PatchError, PatchProblem};
 use self::loading::BundleLoad;
 use super::builder::{self, IvarKey};
@@ -191,8 +191,8 @@ impl Patch {
             return Err(PatchError { patch, problems: vec![PatchProblem::InvalidName] });
         }
         // A resolver may have yet to add a method that is only intercepted.
-        for (&(class, selector), edits) in &self.contents.edits {
-            if edits.iter().all(|edit| edit.is_interception()) {
+        for ((class, selector), _) in self.contents.listed_edits() {
+            if self.contents.edits[&(class, selector)].iter().all(Edit::is_interception) {
                 class.table().resolve(selector);
             }
         }
