@@ -43,6 +43,10 @@ impl Shape {
         self.hook(x) + 1
     }
 
+    pub fn layered(&self, x: i64) -> i64 {
+        x + self.bias
+    }
+
     pub fn wrapped(&self, x: i64) -> i64 {
         x + self.bias
     }

@@ -32,11 +32,20 @@ impl Forward for ByInvocation {
     }
 }
 
+#[objc_category(Layers)]
+impl Shape {
+    #[wraps]
+    fn layered(&self, x: i64) -> i64 {
+        original!(x) + 1
+    }
+}
+
 pub fn add(suite: &mut Suite) {
     let (class, one) = (Class::of::<Shape>(), object::<Shape>());
     let row = "send_swizzled_calls_original";
     class.exchange_methods(sel!(hooked:), sel!(hook:)).unwrap();
     suite.add(row, "exchanged", one, |one, _, x| one.hooked(x));
+    suite.add(row, "wraps", one, |one, _, x| one.layered(x));
     let extra = std::hint::black_box(1);
     let wrapper = imp!(|_: &Shape, x: i64| -> i64 { original!(x) + extra });
     class.intercept(sel!(wrapped:), wrapper.clone()).unwrap().forever();

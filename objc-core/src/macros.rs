@@ -144,8 +144,11 @@ macro_rules! original {
     (@in_imp $original:ident $context:ident $($arguments:tt)*) => {
         $original($context, $($arguments)*)
     };
+    (@in_wrapper $original:ident $($arguments:tt)*) => {
+        $original($($arguments)*)
+    };
     ($($arguments:tt)*) => {
-        ::core::compile_error!("`original!` works only when written directly inside `imp!`; in a method, use `msg_send![super(self), ...]`")
+        ::core::compile_error!("`original!` works only when written directly inside `imp!` or a category's `#[wraps]` method; in any other method, use `msg_send![super(self), ...]`")
     };
 }
 
@@ -156,7 +159,7 @@ macro_rules! current_selector {
     (@in_imp $original:ident $context:ident) => {
         $context.selector()
     };
-    () => {
+    ($(@in_wrapper $original:ident)?) => {
         ::core::compile_error!("`current_selector!` works only when written directly inside `imp!`")
     };
 }

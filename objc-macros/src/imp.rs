@@ -13,13 +13,20 @@ use crate::tokens::{bare, regroup};
 const FORM: &str = "as in `imp!(|dog: &Dog, times: u32| -> usize { ... })` or `imp!(bark as fn(&Dog, u32) -> usize)`";
 
 /// A closure as written, or one that calls the function that was named.
-struct Closure {
-    core: Core,
-    lifetimes: Option<BoundLifetimes>,
+pub(crate) struct Closure {
+    pub(crate) core: Core,
+    pub(crate) lifetimes: Option<BoundLifetimes>,
     /// The receiver first.
-    inputs: Vec<(Pat, Type)>,
-    output: ReturnType,
-    body: TokenStream,
+    pub(crate) inputs: Vec<(Pat, Type)>,
+    pub(crate) output: ReturnType,
+    pub(crate) body: TokenStream,
+}
+
+/// What a closure is made into.
+pub(crate) enum Product {
+    Imp,
+    /// One of the two forms of a `#[wraps]` method.
+    WrapperForm,
 }
 
 impl Parse for Closure {
@@ -112,7 +119,7 @@ fn unwrapped(input: TokenStream) -> TokenStream {
     }
 }
 
-fn argument_names(count: usize) -> Vec<Ident> {
+pub(crate) fn argument_names(count: usize) -> Vec<Ident> {
     (0..count).map(|index| local(&format!("argument_{index}"))).collect()
 }
 
@@ -146,7 +153,7 @@ fn connect(body: TokenStream, secret: &TokenStream, uses: &mut Uses) -> TokenStr
             _ => Uses::Nothing,
         };
         if used != Uses::Nothing {
-            inside = quote!(@in_imp #secret #inside);
+            inside = quote!(#secret #inside);
         }
         if used > *uses {
             *uses = used;
@@ -156,8 +163,17 @@ fn connect(body: TokenStream, secret: &TokenStream, uses: &mut Uses) -> TokenStr
     done.into_iter().collect()
 }
 
+/// Makes each `original!` in the body of a `#[wraps]` method call `original`.
+pub(crate) fn connect_wrapper(body: TokenStream, original: &Ident) -> TokenStream {
+    connect(body, &quote!(@in_wrapper #original), &mut Uses::Nothing)
+}
+
 pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
-    let Closure { core, lifetimes, inputs, output, body } = syn::parse2(unwrapped(input))?;
+    emit(syn::parse2(unwrapped(input))?, Product::Imp)
+}
+
+pub(crate) fn emit(closure: Closure, product: Product) -> syn::Result<TokenStream> {
+    let Closure { core, lifetimes, inputs, output, body } = closure;
     let (patterns, types): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
     let reference = if let Type::Reference(it) = bare(&types[0]) { Some(it) } else { None };
 
@@ -178,7 +194,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let private = core.private();
     let (slot, context, original) = (local("slot"), local("context"), local("original"));
     let mut uses = Uses::Nothing;
-    let body = connect(body, &quote!(#original #context), &mut uses);
+    let body = connect(body, &quote!(@in_imp #original #context), &mut uses);
 
     let ((own, others, result), parameters) = (shape.explicit(), &shape.parameters);
     let binder = quote!(for<#own, '__call, #(#others),*>);
@@ -213,6 +229,12 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let mut probed = Vec::new();
     shape.collect_probed(&mut probed);
     let type_ops = quote!(const { &[#(#private::type_ops!(#probed)),*] });
+    let generics = quote!(#erased_receiver, (#(#erased,)*), #erased_result, #whole);
+    let arguments = quote!(#slot.0, #signature, #private::Uses::#uses, #slot.1);
+    let make = match product {
+        Product::Imp => quote!(imp::<#generics, _, _>(#arguments, 0)),
+        Product::WrapperForm => quote!(wrapper_form::<#generics, _>(#arguments)),
+    };
     Ok(quote!({
         #(let () = <#is_class as #private::IsClass>::CHECK;)*
         #(let _ = || #check;)*
@@ -224,8 +246,6 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
             }),
         );
         let #slot = (::core::option::Option::unwrap(#slot), #type_ops);
-        unsafe {
-            #private::imp::<#erased_receiver, (#(#erased,)*), #erased_result, #whole, _, _>(#slot.0, #signature, #private::Uses::#uses, #slot.1, 0)
-        }
+        unsafe { #private::#make }
     }))
 }

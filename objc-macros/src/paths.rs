@@ -9,6 +9,7 @@ use syn::{LitStr, Path};
 use crate::errors::Errors;
 
 /// The path of `objc-core` in the crate that is being compiled.
+#[derive(Clone)]
 pub(crate) struct Core {
     root: TokenStream,
     /// Its hidden module.

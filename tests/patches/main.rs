@@ -11,3 +11,4 @@ mod lasting;
 mod one_object;
 mod ordering;
 mod replacing;
+mod wrapping;

@@ -19,6 +19,7 @@ use crate::class::imp::{Imp, Origin};
 use crate::class::loading;
 use crate::class::patched::{Effect, PatchName, Version};
 use crate::class::runtime::{self, Locked};
+use crate::class::wrapper::Wrapping;
 use crate::load::attach::{self, AsPatch, BatchBlock, Load};
 use crate::load::startup;
 use crate::types::selector::Sel;
@@ -83,6 +84,9 @@ fn declared(name: PatchName, manifest: &Manifest, blocks: &[BatchBlock]) -> Cont
         }
         if is_on_own_class {
             continue;
+        }
+        for Wrapping { side, selector, effect, .. } in block.wrappings(class) {
+            contents.edit((side, selector), Action::Layer(effect));
         }
         let origin = block.category.map_or(Origin::Class, Origin::Category);
         for declaration in block.declarations() {

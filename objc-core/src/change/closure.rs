@@ -1,4 +1,4 @@
-//! What `imp!` expands to: an [`Imp`] made from a Rust closure.
+//! What `imp!` and `#[wraps]` expand to: a body made from a Rust closure.
 //!
 //! The closure is generic over its lifetimes, which the macro makes sure of. Here it is named with
 //! all of them `'static`, which changes nothing in the compiled code.
@@ -13,6 +13,8 @@ use crate::class::Class;
 use crate::class::chain::Body;
 use crate::class::descriptor::ClassDescriptor;
 use crate::class::imp::{Imp, Needs};
+use crate::class::wrapper::{NextCode, PlainForm, Wrapper};
+use crate::object::header::Object;
 use crate::object::heap::whole;
 use crate::object::thread_bound::ThreadBound;
 use crate::object::threading::{Local, Shared, Threading};
@@ -213,12 +215,77 @@ where
         None => Needs::ClassObject,
     };
     register_declared(type_ops);
+    let body = body_of::<T, A, R, S, F, K>(closure, uses);
+    Imp { uses_original: uses == Uses::Original, ..Imp::new(signature, needs, body) }.retyped()
+}
+
+#[inline]
+fn body_of<T, A, R, S, F, K>(closure: F, uses: Uses) -> Body
+where
+    F: Callable<T, Context<'static, 'static, S>, A, R> + ClosureOf<K>,
+    T: Recipient,
+{
     let has_no_state = const { size_of::<F>() == 0 && !mem::needs_drop::<F>() };
-    let body = if has_no_state && uses == Uses::Nothing {
+    if has_no_state && uses == Uses::Nothing {
         mem::forget(closure);
         Body::Native(F::code::<Enter<F, K, T, S, true>>())
     } else {
         Body::Closure(F::code::<Enter<F, K, T, S, false>>(), Arc::new(Box::new(closure.hold())))
-    };
-    Imp { uses_original: uses == Uses::Original, ..Imp::new(signature, needs, body) }.retyped()
+    }
+}
+
+/// One of the [two forms](crate::class::wrapper) of a `#[wraps]` method.
+pub struct WrapperForm {
+    signature: &'static Signature,
+    body: Body,
+}
+
+/// As [`imp`], for start-up, when there are no classes yet. The block registers the `TypeOps`.
+///
+/// # Safety
+/// As for [`imp`].
+pub unsafe fn wrapper_form<T, A, R, S, F>(
+    closure: F,
+    signature: &'static Signature,
+    uses: Uses,
+    _: &'static [TypeOps],
+) -> WrapperForm
+where
+    F: Callable<T, Context<'static, 'static, S>, A, R> + Send + Sync + 'static,
+    T: Recipient,
+    S: 'static,
+{
+    WrapperForm { signature, body: body_of::<T, A, R, S, F, Shared>(closure, uses) }
+}
+
+/// Puts the two forms of a `#[wraps]` method together.
+///
+/// # Safety
+/// Both take a [`Class`] if it `is_class_method`, and otherwise a reference to the class of the block
+/// that it is registered in. `next` belongs to no other wrapper, and only `plain` calls it.
+pub unsafe fn wrapper(
+    selector: &'static str,
+    is_class_method: bool,
+    chained: WrapperForm,
+    plain: WrapperForm,
+    next: &'static NextCode,
+) -> Wrapper {
+    let WrapperForm { signature, body: chained } = chained;
+    assert!(signature == plain.signature, "both forms of a wrapper have the same types");
+    let Body::Native(code) = plain.body else { unreachable!("the plain form captures nothing") };
+    Wrapper { selector, is_class_method, signature, chained, plain: PlainForm { code, next } }
+}
+
+impl NextCode {
+    /// What `original!` does in the plain form of a wrapper.
+    ///
+    /// # Safety
+    /// `A` and `R` are the types of this cell's wrapper, and `receiver` is what its plain form got.
+    #[inline(always)]
+    pub unsafe fn call<A: Arguments, R>(&self, receiver: &Object, arguments: A) -> R {
+        let code = self.0.get().expect("the cell is filled before the plain form can be reached");
+        // SAFETY: the code came from behind the wrapper in its method's chain, so it has the wrapper's
+        // signature and takes every receiver that reaches the wrapper.
+        unsafe { arguments.call(code, whole(receiver).cast()) }
+    }
 }

@@ -253,20 +253,6 @@ impl Runtime {
         }
     }
 
-    /// The class's own entry for `selector`, made with `signature` if need be.
-    #[inline]
-    pub(super) fn entry_for(
-        &mut self,
-        class: Class,
-        selector: Sel,
-        signature: &'static Signature,
-    ) -> &mut MethodEntry {
-        self[class]
-            .methods
-            .entry(selector)
-            .or_insert_with(|| MethodEntry::new(selector.key(signature)))
-    }
-
     /// Sets a checked body and returns the old one. The caller invalidates the caches.
     #[inline(always)]
     fn set_body(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Imp> {

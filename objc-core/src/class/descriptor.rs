@@ -16,6 +16,7 @@ use super::Class;
 use super::dispatch_table::{DETACHED, DispatchTable};
 use super::handle_type::HandleType;
 use super::protocol::Protocol;
+use super::wrapper::Wrapper;
 use crate::object::header::Object;
 use crate::object::heap::{InstanceHook, Shape};
 use crate::object::id::Id;
@@ -328,6 +329,8 @@ pub enum Hook {
     Init(InstanceHook),
     /// `#[dealloc]`.
     Dealloc(InstanceHook),
+    /// Describes a `#[wraps]` method. It is glue, and runs no user code.
+    Wrap(fn() -> Wrapper),
 }
 
 /// The contents of a [`Block`].

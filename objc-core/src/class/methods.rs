@@ -13,7 +13,7 @@ use super::patched::Patched;
 use super::runtime::Runtime;
 use crate::types::abi::Code;
 use crate::types::selector::Sel;
-use crate::types::signature::TypedSel;
+use crate::types::signature::{Signature, TypedSel};
 use crate::types::source::Visibility;
 
 pub(crate) type MethodTable = HashMap<Sel, MethodEntry>;
@@ -80,6 +80,20 @@ impl Runtime {
     #[inline]
     pub(crate) fn find(&self, class: Class, selector: Sel) -> Option<(Class, &MethodEntry)> {
         self.entries(class, selector).find(|(_, entry)| entry.answers())
+    }
+
+    /// The class's own entry for `selector`, made with `signature` if need be.
+    #[inline]
+    pub(crate) fn entry_for(
+        &mut self,
+        class: Class,
+        selector: Sel,
+        signature: &'static Signature,
+    ) -> &mut MethodEntry {
+        self[class]
+            .methods
+            .entry(selector)
+            .or_insert_with(|| MethodEntry::new(selector.key(signature)))
     }
 
     /// Forgets an entry that has nothing left, so that its selector is free to take other types.

@@ -20,6 +20,7 @@ pub(crate) mod roots;
 pub(crate) mod runtime;
 pub(crate) mod slot_numbers;
 pub(crate) mod spellings;
+pub(crate) mod wrapper;
 
 use std::ops::Deref;
 use std::{fmt, iter};

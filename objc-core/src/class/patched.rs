@@ -1,4 +1,4 @@
-//! What patches have done to one method: a stack of *layers* on top of the class's own body.
+//! What patches and wrappers have done to one method: a stack of *layers* on top of the class's own body.
 //!
 //! A message meets the method's plain interceptions, then the layers that intercept, then those that
 //! replace, and last the class's own body. Layers never alter what is beneath them, so taking one
@@ -13,6 +13,7 @@ use super::chain::{Applies, ChainNode};
 use super::descriptor::Declaration;
 use super::imp::{Imp, Needs, Origin};
 use super::methods::MethodEntry;
+use super::wrapper::PlainForm;
 use crate::sync::names::{Named, Names};
 use crate::types::selector::Sel;
 
@@ -63,7 +64,7 @@ pub(crate) struct Version {
     pub(crate) number: u64,
 }
 
-/// The part of a [`MethodEntry`] that it has only while patches touch it.
+/// The part of a [`MethodEntry`] that it has only while patches or wrappers touch it.
 #[derive(Clone)]
 pub(crate) struct Patched {
     /// Innermost first.
@@ -76,13 +77,16 @@ pub(crate) struct Patched {
 
 #[derive(Clone)]
 pub(crate) struct Layer {
-    pub(crate) patch: PatchName,
+    /// `None` for a wrapper that came with its class or with the program. Those are innermost.
+    pub(crate) patch: Option<PatchName>,
     pub(crate) effect: Effect,
 }
 
 #[derive(Clone)]
 pub(crate) enum Effect {
     Intercept(Imp),
+    /// A `#[wraps]` method: its chained form, and its plain one.
+    Wrap(Imp, PlainForm),
     Replace(Imp),
     /// Hides the bodies beneath it.
     Remove,
@@ -99,7 +103,11 @@ impl Effect {
 
 impl Layer {
     pub(crate) fn interception(&self) -> Option<&Imp> {
-        if let Effect::Intercept(imp) = &self.effect { Some(imp) } else { None }
+        if let Effect::Intercept(imp) | Effect::Wrap(imp, _) = &self.effect {
+            Some(imp)
+        } else {
+            None
+        }
     }
 
     fn replacement(&self) -> Option<&Imp> {
@@ -135,7 +143,7 @@ impl MethodEntry {
 
     /// The outermost patch that replaces or removes the method.
     pub(crate) fn replaced_by(&self) -> Option<PatchName> {
-        Some(self.layers().iter().rfind(|layer| layer.effect.decides_body())?.patch)
+        self.layers().iter().rfind(|layer| layer.effect.decides_body())?.patch
     }
 
     /// The body that the interceptions lead to, not yet linked to those that it replaces.
@@ -156,6 +164,14 @@ impl MethodEntry {
         if !patched.layers.is_empty() || patched.added_by.is_some() {
             self.patched = Some(patched);
         }
+    }
+
+    /// Puts a wrapper that belongs to no patch outside the others of its kind.
+    pub(crate) fn add_wrapper(&mut self, effect: Effect) {
+        self.change_layers(|patched| {
+            let position = patched.layers.partition_point(|layer| layer.patch.is_none());
+            patched.layers.insert(position, Layer { patch: None, effect });
+        });
     }
 
     /// The declaration that is beneath the layers.
@@ -190,7 +206,14 @@ impl MethodEntry {
     ) -> Option<ChainNode> {
         let inherited = || Imp::inherited(owner, selector, self.typed.signature);
         let mut chain = self.linked_body(owner, selector).or_else(inherited).map(|imp| imp.node);
-        for imp in self.layers().iter().filter_map(Layer::interception) {
+        for layer in self.layers() {
+            let Some(imp) = layer.interception() else { continue };
+            if let Effect::Wrap(_, plain) = layer.effect
+                && let Some(node) = chain.as_ref().and_then(|rest| plain.in_front_of(rest))
+            {
+                chain = Some(node);
+                continue;
+            }
             let mut node = imp.node.clone();
             node.next = chain.map(Arc::new);
             chain = Some(node);

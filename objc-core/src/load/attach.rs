@@ -23,6 +23,7 @@ use crate::class::methods::{MethodEntry, MethodTable};
 use crate::class::protocol::Protocol;
 use crate::class::runtime::{self, Locked, NewClass, Runtime};
 use crate::class::slot_numbers::SPARE_SLOTS;
+use crate::class::wrapper::Wrapping;
 use crate::object::header::Object;
 use crate::object::heap::Blueprint;
 use crate::object::traits::ObjcClass;
@@ -320,16 +321,15 @@ impl Staged {
         self.blocks.iter().map(describe).collect()
     }
 
-    /// Takes from the classes that are defined again the methods of the earlier build.
+    /// Takes from the classes that are defined again the methods and wrappers of the earlier build.
     fn remove_outdated_methods(&self, runtime: &mut Locked) {
         for side in self.blueprints.keys().flat_map(|&class| [class, class.metaclass()]) {
-            let declared =
-                runtime[side].methods.iter().filter(|(_, it)| it.own_declaration().is_some());
-            for selector in Vec::from_iter(declared.map(|(&selector, _)| selector)) {
+            for selector in Vec::from_iter(runtime[side].methods.keys().copied()) {
                 let Some(entry) = runtime[side].methods.get_mut(&selector) else { continue };
+                let is_compiled = entry.own_declaration().is_some() && entry.added_by().is_none();
+                let old = entry.body.take_if(|_| is_compiled);
                 entry.set_own_declaration(None);
-                let is_added = entry.added_by().is_some();
-                let old = entry.body.take_if(|_| !is_added);
+                entry.change_layers(|patched| patched.layers.retain(|layer| layer.patch.is_some()));
                 runtime.retire(old);
                 runtime.prune(side, selector);
                 runtime.invalidate(side, selector);
@@ -358,7 +358,13 @@ impl Staged {
         }
 
         let mut loads = Vec::new();
-        for (class, block) in self.blocks {
+        for &(class, block) in &self.blocks {
+            if !is_patch || self.blueprints.contains_key(&class) {
+                for Wrapping { side, selector, signature, effect, .. } in block.wrappings(class) {
+                    runtime.entry_for(side, selector, signature).add_wrapper(effect);
+                    changed.push((side, selector));
+                }
+            }
             runtime[class].categories.extend(block.category);
             for declaration in block.declarations() {
                 let side = if declaration.is_class_method() { class.metaclass() } else { class };
@@ -379,7 +385,7 @@ impl Staged {
                         let old = runtime[class].initializer.replace(Arc::new(run));
                         runtime.retire(old);
                     }
-                    Hook::Init(_) | Hook::Dealloc(_) => {}
+                    Hook::Init(_) | Hook::Dealloc(_) | Hook::Wrap(_) => {}
                 }
             }
         }
@@ -416,7 +422,7 @@ fn blueprint(
         match hook {
             Hook::Init(hook) => init.push(hook),
             Hook::Dealloc(hook) => dealloc.push(hook),
-            Hook::Load(_) | Hook::Initialize(_) => {}
+            Hook::Load(_) | Hook::Initialize(_) | Hook::Wrap(_) => {}
         }
     }
     dealloc.extend(inherited.into_iter().flat_map(|it| &it.dealloc));

@@ -11,6 +11,7 @@ use crate::class::descriptor::{Category, ClassDescriptor, Declaration, Field, Ho
 use crate::class::imp::Origin;
 use crate::class::methods::MethodEntry;
 use crate::class::runtime::Runtime;
+use crate::class::wrapper::Wrapping;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::types::source::{About, Source};
@@ -21,6 +22,7 @@ pub(super) fn check(runtime: &Runtime, staged: &mut Staged) {
     problems.extend(view.mismatched_overrides());
     problems.extend(view.mislabelled_overrides());
     problems.extend(view.unmet_protocols());
+    problems.extend(view.unfit_wrappers());
     problems.extend(privacy::unmarked_overrides(runtime, staged));
     staged.problems.append(&mut problems);
     staged.problems.sort();
@@ -248,6 +250,26 @@ impl View<'_> {
             }
         }
         problems
+    }
+
+    /// The compiler has seen a declaration of each wrapped method, but perhaps not the one that counts.
+    fn unfit_wrappers(&self) -> Vec<String> {
+        let wrappings =
+            self.staged.blocks.iter().flat_map(|&(class, block)| block.wrappings(class));
+        let problem = |Wrapping { side, selector, signature, source, .. }| {
+            let label = side.label(selector);
+            match side.ancestry().find_map(|owner| self.entry(owner, selector)) {
+                None => Some(format!("{source}: there is no {label} to wrap; remove `#[wraps]`")),
+                Some(entry) if entry.typed.signature != signature => Some(format!(
+                    "{source}: the wrapper is `{signature}`, but {label} ({}) is `{}`; make the \
+                     signatures match",
+                    place(entry),
+                    entry.typed.signature,
+                )),
+                Some(_) => None,
+            }
+        };
+        wrappings.filter_map(problem).collect()
     }
 
     /// The compiler checks a protocol's own methods; this checks those of the ones it includes.

@@ -38,6 +38,14 @@ impl<F, R> SameLabels for Entry<'_, F, R> {}
 )]
 pub trait Inherited {}
 
+/// What `#[wraps]` asks for where the class has no such message. Nothing implements it.
+#[diagnostic::on_unimplemented(
+    message = "this method is marked `#[wraps]`, but the class has no method with its selector",
+    label = "wraps nothing",
+    note = "check the name and the parameter names, and import the category that declares it"
+)]
+pub trait Wrapped {}
+
 /// What an adoption asks for where its protocol lacks the message. Nothing implements it.
 #[diagnostic::on_unimplemented(
     message = "the protocol has no method with this selector",

@@ -12,11 +12,12 @@ pub use objc_core_macros::{hide_body, imp as expand_imp, sel as expand_sel, send
 
 pub use self::checks::*;
 pub use crate::__type_ops as type_ops;
-pub use crate::change::closure::{Context, Uses, expect, imp};
+pub use crate::change::closure::{Context, Uses, expect, imp, wrapper, wrapper_form};
 pub use crate::class::descriptor::{
     Block, BlockParts, ClassDescriptor, ClassParts, Declaration, Hook, Registration, declare,
 };
 pub use crate::class::protocol::{Adopter, ProtocolDescriptor};
+pub use crate::class::wrapper::NextCode;
 pub use crate::object::cell_property::{CellReader, ReadByClone};
 pub use crate::object::header::End;
 pub use crate::object::heap::InstanceHook;

@@ -66,6 +66,7 @@ fn write_methods(f: &mut Formatter<'_>, class: Class) -> fmt::Result {
         let selector = method.selector();
         method.owner() == class
             || !class.interceptions(selector).is_empty()
+            || !class.wrappers(selector).is_empty()
             || !class.patches(selector).is_empty()
     };
     for method in methods.iter().filter(is_listed) {
@@ -90,6 +91,9 @@ fn write_methods(f: &mut Formatter<'_>, class: Class) -> fmt::Result {
                 PatchAction::Remove => "removed",
             };
             write!(f, "  [{participle} by patch {}]", patch.patch)?;
+        }
+        for category in class.wrappers(method.selector()) {
+            write!(f, "  [wrapped by category {}]", category.about().name)?;
         }
         end_line(f, method.declaration().map_or("", |it| it.about().doc))?;
     }

@@ -1,5 +1,6 @@
 //! A message's body: the user's function, under a hidden name.
 
+use std::borrow::Cow;
 use std::mem;
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -9,6 +10,7 @@ use syn::{Ident, Signature};
 
 use super::method::Message;
 use super::piece::{Attrs, Piece};
+use super::syntax::Function;
 use crate::paths::{Core, generated};
 use crate::tokens::size;
 use crate::{attrs, lints};
@@ -23,11 +25,19 @@ impl Message {
     }
 
     pub(super) fn body_signature(&self) -> Signature {
-        Signature { ident: self.body_name(), ..self.function.sig.clone() }
+        Signature { ident: self.body_name(), ..self.body_function().sig.clone() }
+    }
+
+    fn body_function(&self) -> Cow<'_, Function> {
+        if self.is_wrapper() {
+            Cow::Owned(self.wrapper_function())
+        } else {
+            Cow::Borrowed(&self.function)
+        }
     }
 
     pub(super) fn body(&self, core: &Core) -> Option<Piece> {
-        let function = &self.function;
+        let function = &*self.body_function();
         let body = function.body.as_ref()?;
         let mut attrs = Attrs::of(function);
         attrs.scope.insert(0, lints::spared(&function.vis));

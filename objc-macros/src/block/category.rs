@@ -162,8 +162,11 @@ impl Category {
             quote!(#[doc = #text])
         });
         let about = attrs::about(core, name, vis, &block.attrs);
-        let overrides = (block.messages().filter(|message| message.markers.overrides.is_some()))
-            .map(|message| message.declared_in(&alias, "Inherited", after));
+        let overrides = block.messages().filter_map(|message| {
+            let complaint = if message.is_wrapper() { "Wrapped" } else { "Inherited" };
+            let marker = message.markers.overrides.or(message.markers.wraps);
+            marker.map(|_| message.declared_in(&alias, complaint, after))
+        });
         let preamble = block.preamble(core);
         let registration = block.registration(
             core,

@@ -27,6 +27,7 @@ pub(super) fn message(
     body(function, markers, setting, errors);
     placement(markers, setting, errors);
     property(function, markers, errors);
+    wrapper(markers, setting, errors);
     if let Some(body) = &function.body {
         recursion(body.stream(), &function.sig.ident, &setting.class, errors);
     }
@@ -117,6 +118,16 @@ fn placement(markers: &Markers, setting: &Setting, errors: &mut Errors) {
         [markers.overrides, markers.dynamic].into_iter().flatten().filter(|_| setting.is_protocol)
     {
         errors.at_span(span, "this marker belongs on a class's method, not on a protocol's");
+    }
+}
+
+fn wrapper(markers: &Markers, setting: &Setting, errors: &mut Errors) {
+    let Some(span) = markers.wraps else { return };
+    if !setting.is_category || setting.is_adoption {
+        errors.at_span(span, "`#[wraps]` belongs in an `#[objc_category]` that adopts no protocol; a subclass calls the method that it overrides with `msg_send![super(self), ...]`");
+    }
+    for span in [markers.overrides, markers.dynamic, markers.property].into_iter().flatten() {
+        errors.at_span(span, "a `#[wraps]` method declares and replaces nothing, so this marker does not apply; remove one of the two");
     }
 }
 

@@ -50,7 +50,8 @@ impl Block {
     ) -> (Vec<Declared<'_>>, Tables) {
         let mut tables = Tables::new(self.class_alias());
         let block_may_rewrite = attrs::may_rewrite(&self.attrs);
-        let declared = self.messages().filter(|message| !message.is_mention()).map(|message| {
+        let is_declared = |message: &&Message| !message.is_mention() && !message.is_wrapper();
+        let declared = self.messages().filter(is_declared).map(|message| {
             let name = &message.function.sig.ident;
             let (code, written) = if message.function.body.is_some() {
                 let (home, body) = (located(home, name.span()), message.body_name());
@@ -132,7 +133,13 @@ impl Block {
 
     /// A hook that borrows its receiver is called by a closure, which is its own [proof](super::proof).
     fn hook(&self, core: &Core, home: &TokenStream, member: &Member) -> Option<TokenStream> {
-        let Member::Hook(hook, function) = member else { return None };
+        let (hook, function) = match member {
+            Member::Hook(hook, function) => (hook, function),
+            Member::Message(message) if message.is_wrapper() => {
+                return Some(message.wrapper_hook(core, &self.class_alias(), home));
+            }
+            _ => return None,
+        };
         let (private, class, name) = (imported(), self.class_alias(), &function.sig.ident);
         let (home, receiver) =
             (located(home, name.span()), located(local("receiver"), name.span()));

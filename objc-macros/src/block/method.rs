@@ -23,6 +23,7 @@ pub(crate) const MARKERS: &[&str] = &[
     "class_method",
     "selector",
     "overrides",
+    "wraps",
     "dynamic",
     "property",
     "optional",
@@ -88,6 +89,7 @@ pub(crate) struct Markers {
     pub(crate) class_method: Option<Span>,
     pub(crate) selector: Option<LitStr>,
     pub(crate) overrides: Option<Span>,
+    pub(crate) wraps: Option<Span>,
     pub(crate) dynamic: Option<Span>,
     pub(crate) property: Option<Span>,
     pub(crate) optional: Option<Span>,
@@ -115,6 +117,7 @@ impl Markers {
                 "dealloc" => hook(Hook::Dealloc),
                 "class_method" => markers.class_method.replace(span).is_some(),
                 "overrides" => markers.overrides.replace(span).is_some(),
+                "wraps" => markers.wraps.replace(span).is_some(),
                 "dynamic" => markers.dynamic.replace(span).is_some(),
                 "property" => markers.property.replace(span).is_some(),
                 "optional" => markers.optional.replace(span).is_some(),
@@ -144,6 +147,7 @@ impl Markers {
         let selector = self.selector.as_ref().map(LitStr::span);
         [self.class_method, selector, self.overrides, self.dynamic, self.property, self.optional]
             .into_iter()
+            .chain([self.wraps])
             .flatten()
     }
 }

@@ -12,6 +12,7 @@ mod piece;
 mod proof;
 pub(crate) mod syntax;
 pub(crate) mod tables;
+mod wrapper;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

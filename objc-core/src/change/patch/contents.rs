@@ -125,7 +125,7 @@ impl Contents {
 
 impl Edit {
     pub(super) fn is_interception(&self) -> bool {
-        matches!(self.action, Action::Layer(Effect::Intercept(_)))
+        matches!(self.action, Action::Layer(Effect::Intercept(_) | Effect::Wrap(..)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::class::patched::PatchName;
+use crate::class::patched::{Layer, PatchName};
 use crate::load::order;
 
 /// What the applied patches say about each other.
@@ -81,6 +81,11 @@ impl Order {
     pub(super) fn rank(&self, patch: PatchName) -> Rank {
         let by_name = Rank { greatest_name: patch, distance: 0 };
         self.held_back.get(&patch).copied().unwrap_or(by_name)
+    }
+
+    /// `None`, which is least, for a layer of no patch.
+    pub(super) fn rank_of(&self, layer: &Layer) -> Option<Rank> {
+        layer.patch.map(|patch| self.rank(patch))
     }
 
     /// The patches that have another rank in `other`.

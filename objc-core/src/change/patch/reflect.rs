@@ -49,7 +49,7 @@ pub struct MethodPatch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PatchAction {
-    /// [`Patch::intercept`].
+    /// [`Patch::intercept`], or `#[wraps]` in a bundle.
     Intercept,
     /// [`Patch::replace_method`].
     Replace,
@@ -62,7 +62,7 @@ pub enum PatchAction {
 impl PatchAction {
     fn of(effect: &Effect) -> Option<Self> {
         match effect {
-            Effect::Intercept(_) => Some(Self::Intercept),
+            Effect::Intercept(_) | Effect::Wrap(..) => Some(Self::Intercept),
             Effect::Replace(_) => Some(Self::Replace),
             Effect::Remove => Some(Self::Remove),
             Effect::Declare(_) => None,
@@ -147,7 +147,7 @@ fn patches_of(class: Class, selector: Sel, entry: &MethodEntry) -> Vec<MethodPat
         |patch: PatchName, action| MethodPatch { patch: patch.as_str(), action, class, selector };
     let outermost_first = entry.layers().iter().rev();
     let mut patches: Vec<_> = outermost_first
-        .filter_map(|layer| Some(describe(layer.patch, PatchAction::of(&layer.effect)?)))
+        .filter_map(|layer| Some(describe(layer.patch?, PatchAction::of(&layer.effect)?)))
         .collect();
     patches.sort_by_key(|patch| patch.action != PatchAction::Intercept);
     patches.extend(entry.added_by().map(|patch| describe(patch, PatchAction::Add)));

@@ -50,7 +50,7 @@ impl<'a> Transaction<'a> {
             entry.body = None;
         }
         entry.change_layers(|patched| {
-            patched.layers.retain(|layer| layer.patch != patch);
+            patched.layers.retain(|layer| layer.patch != Some(patch));
             patched.added_by.take_if(|adder| *adder == patch);
         });
         self.runtime.prune(class, selector);
@@ -103,6 +103,9 @@ impl<'a> Transaction<'a> {
                 let signature = self.runtime.check_interception(class, selector, imp)?;
                 (signature, Effect::Intercept(imp.clone().in_patch(patch)))
             }
+            Action::Layer(effect @ Effect::Wrap(imp, _)) => {
+                (self.runtime.check_interception(class, selector, imp)?, effect.clone())
+            }
             Action::Layer(Effect::Replace(imp)) => {
                 self.runtime.check(class, selector, imp)?;
                 (imp.signature, Effect::Replace(imp.clone().in_patch(patch)))
@@ -119,8 +122,8 @@ impl<'a> Transaction<'a> {
         };
         self.save(method);
         self.runtime.entry_for(class, selector, signature).change_layers(|patched| {
-            patched.layers.push(Layer { patch, effect });
-            patched.layers.sort_by_key(|layer| order.rank(layer.patch));
+            patched.layers.push(Layer { patch: Some(patch), effect });
+            patched.layers.sort_by_key(|layer| order.rank_of(layer));
         });
         Ok(())
     }
@@ -151,8 +154,9 @@ impl<'a> Transaction<'a> {
             let (class, selector) = method;
             let layers = self.entry(method).map_or(&[][..], MethodEntry::layers);
             let deciding = layers.iter().filter(|layer| layer.effect.decides_body());
-            for layer in deciding.filter(|layer| !ordered.contains(&layer.patch)) {
-                let (patch, other) = (patch.as_str(), layer.patch.as_str());
+            for other in deciding.filter_map(|layer| layer.patch).filter(|it| !ordered.contains(it))
+            {
+                let (patch, other) = (patch.as_str(), other.as_str());
                 errors.push(MethodError::Unordered { class, selector, patch, other });
             }
         }
@@ -163,7 +167,7 @@ impl<'a> Transaction<'a> {
     /// Puts the layers of `method` in `order`.
     pub(super) fn reorder(&mut self, method: MethodKey, order: &Order) {
         let (class, selector) = method;
-        let rank = |layer: &Layer| order.rank(layer.patch);
+        let rank = |layer: &Layer| order.rank_of(layer);
         if self.entry(method).is_none_or(|entry| entry.layers().is_sorted_by_key(rank)) {
             return;
         }
