@@ -130,7 +130,8 @@ macro_rules! imp {
     ($($body:tt)*) => { $crate::__private::expand_imp!($crate $($body)*) };
 }
 
-/// Inside [`imp!`]: calls the next in line, with the same receiver and the given arguments.
+/// Inside [`imp!`] or a category's `#[wraps]` method: calls the next in line, with the same receiver
+/// and the given arguments.
 ///
 /// In an interception that is the next older one, and then the method. In a body that replaced
 /// another, it is the body that was replaced. In one that overrides an inherited method, it is

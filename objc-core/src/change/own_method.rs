@@ -47,7 +47,11 @@ impl Object {
     /// If the object has a method for `selector` already, or as [`intercept`](Self::intercept).
     #[track_caller]
     pub fn add_method(&self, selector: Sel, imp: Imp) -> Result<Interception, MethodError> {
-        self.table().live_class().ok_or(MethodError::Detached)?.table().resolve(selector);
+        let class = self.table().live_class().ok_or(MethodError::Detached)?;
+        if !self.is_on_this_thread() {
+            return Err(MethodError::WrongThread);
+        }
+        class.table().resolve(selector);
         let load = BundleLoad::current().map(|load| load.0);
         let guard = self.add_to_own_chain(selector, &imp.node.body, Role::Method, |runtime| {
             let class = self.class();

@@ -142,7 +142,7 @@ fn a_panic_in_a_load_stops_the_loads_of_its_bundle_alone() {
         let error = open(zoo).unwrap_err();
         assert_mentions(&error, &["`Cow`", "the barn is on fire", "the bundle `farm` was undone"]);
         let BundleErrorKind::LoadPanicked { bundle, .. } = error.kind() else { panic!("{error}") };
-        assert_eq!(Bundle::all(), [bundle.clone()]);
+        assert_eq!(Bundle::all(), std::slice::from_ref(bundle));
         assert!(bundle.is_open() && Class::named("Cow").is_err());
         assert_eq!(events(), ZOO);
     });

@@ -1,6 +1,6 @@
 //! A bundle is a patch, with whatever its loads install.
 
-use std::{fs, thread};
+use std::{fs, slice, thread};
 
 use api::{Animal, Dog, Parrot, during, events, log, mascot};
 use objc_core::prelude::*;
@@ -36,9 +36,9 @@ fn state() -> String {
 }
 
 const WITHOUT: &str = "40, ..., ......, animals, Animal says ...";
-const FIRST: &str = "20, (...)+1, (...), animals+1, Animal says (...)+1, build 1, cheer 1, \
+const FIRST: &str = "120, (...)+1, (...), animals+1, Animal says (...)+1, build 1, cheer 1, \
                      creak, Pet, Armor, Golem, Knight, Squire, birthday 1";
-const SECOND: &str = "10, (...)+2, (...), animals+2, Animal says (...)+2, build 2, cheer 2, \
+const SECOND: &str = "210, (...)+2, (...), animals+2, Animal says (...)+2, build 2, cheer 2, \
                       Pet, Armor, Golem, Knight, birthday 2";
 
 #[test]
@@ -56,7 +56,7 @@ fn each_build_replaces_the_last_whole_and_removal_leaves_nothing() {
 
         open(workshop.plugin("armor", &["--cfg=second"])).unwrap();
         assert_eq!(state(), SECOND);
-        assert_eq!((msg_send![golem, step => u32], msg_send![knight, rank => u32]), (3, 2));
+        assert_eq!((msg_send![golem, step => u32], msg_send![knight, rank => u32]), (3, 20));
         assert!(!knight.responds_to(sel!(joust)));
         assert!(!first.remove());
 
@@ -65,7 +65,7 @@ fn each_build_replaces_the_last_whole_and_removal_leaves_nothing() {
         assert!(third.remove());
         assert_eq!(state(), WITHOUT);
         assert!(Bundle::all().is_empty() && Patch::all().is_empty());
-        assert_eq!(msg_send![knight, rank => u32], 1);
+        assert_eq!(msg_send![knight, rank => u32], 10);
 
         open(&old_file).unwrap();
         assert_eq!(state(), FIRST);
@@ -90,9 +90,9 @@ fn a_panic_in_a_load_leaves_what_was_there() {
         let BundleErrorKind::LoadPanicked { bundle, .. } = error.kind() else { panic!("{error}") };
         assert!(first.is_open() && !bundle.is_open());
         assert_eq!(state(), FIRST);
-        assert_eq!(msg_send![knight, rank => u32], 1);
+        assert_eq!(msg_send![knight, rank => u32], 10);
         assert!(knight.responds_to(sel!(joust)));
-        assert_eq!(Bundle::all(), [first.clone()]);
+        assert_eq!(Bundle::all(), slice::from_ref(&first));
 
         first.remove();
         assert_eq!(state(), WITHOUT);
@@ -109,11 +109,12 @@ fn during_a_reload_a_method_has_the_hook_of_one_build() {
         thread::scope(|scope| {
             let opener = scope.spawn(|| open(second).unwrap());
             while !opener.is_finished() {
+                // The wrapper is of either build, and so is the interception.
                 let hit = animal.hit(40);
-                assert!(hit == 20 || hit == 10, "{hit}");
+                assert!([120, 220, 210].contains(&hit), "{hit}");
             }
         });
-        assert_eq!(animal.hit(40), 10);
+        assert_eq!(animal.hit(40), 210);
     });
 }
 

@@ -44,6 +44,11 @@ impl Animal {
         assert!(!cfg!(panicking), "the forge is cold");
     }
 
+    #[wraps]
+    fn hit(&self, points: u32) -> u32 {
+        original!(points) + 100 * BUILD
+    }
+
     fn muffled(&self) -> String {
         format!("({})", self.muffled())
     }
@@ -66,6 +71,14 @@ impl Knight {
 
     #[cfg(not(second))]
     fn joust(&self) {}
+}
+
+#[objc_category(Promotion)]
+impl Knight {
+    #[wraps]
+    fn rank(&self) -> u32 {
+        original!() * 10
+    }
 }
 
 #[cfg(not(second))]

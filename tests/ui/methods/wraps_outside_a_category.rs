@@ -1,0 +1,21 @@
+use objc_core::prelude::*;
+
+#[objc_class]
+struct Dog {
+    base: Object,
+}
+
+#[objc_methods]
+impl Dog {
+    pub fn pick(&self, text: &str) -> &str {
+        if text.is_empty() { "" } else { "stick" }
+    }
+}
+
+#[objc_methods]
+impl Dog {
+    #[wraps]
+    fn fetch(&self) {}
+}
+
+fn main() {}
