@@ -41,3 +41,6 @@ mod reflection {}
 
 #[doc = include_str!("sending.md")]
 mod sending {}
+
+#[doc = include_str!("values.md")]
+mod values {}

@@ -75,6 +75,17 @@ fn one_message(suite: &mut Suite) {
             it.call_by_name(name, &[x.into()]).unwrap().to().unwrap()
         });
     }
+    let function = leak(any.function("step", 1).unwrap());
+    suite.add(row, "resolved, with values", (any, function), |(it, function), _, x| {
+        let Ok(Value::Int(next)) = function.call(it, &[x.into()]) else { panic!("no integer") };
+        next as i64
+    });
+    suite.add(row, "resolved, with arguments", (any, function), |(it, function), _, x| {
+        function.send(it, (x,)).unwrap()
+    });
+    let dynamic = Imp::dynamic(function.signature(), |call| Ok(call.arguments()[0].clone()));
+    let scripted = instance(wide_class("Scripted", any.class(), &[selector], &dynamic));
+    suite.add(row, "dynamic body", scripted, |it, _, x| msg_send![it, step: x]);
     let kept = leak(KeptInvocation::new(selector).with_target(shape.to_id()).with_argument(1_i64));
     suite.add(row, "kept invocation", kept, |kept, _, x| keep(kept.invoke().unwrap(), x));
 

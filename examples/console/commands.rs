@@ -79,13 +79,17 @@ impl Console {
     }
 
     fn set(&self, path: &str, word: &str) -> Outcome {
-        let (object, key) = self.names.owner(path)?;
-        let value = match object.find_call(&format!("set_{key}:"), 1) {
+        let (object, keys) = self.names.owner(path)?;
+        let value = match object.find_call(&format!("set_{keys}:"), 1) {
             Ok((_, setter)) => self.names.argument(setter.parameters()[0], word)?,
+            Err(_) if let Some((key, inside)) = keys.split_once('.') => {
+                let (_, getter) = object.find_call(key, 0)?;
+                self.names.element(getter.result().shape_at(inside), word)?
+            }
             // The object may take it as an undefined key, and otherwise says what is wrong.
             Err(_) => word.into(),
         };
-        Ok(object.set_value_for_key(key, value)?)
+        Ok(object.set_value_for_key_path(keys, value)?)
     }
 
     fn watch(&mut self, path: &str) -> Outcome {
@@ -165,6 +169,7 @@ fn help() {
         say!("{name:9}{arguments:29}{purpose}");
     }
     say!("An OBJECT is a key path, such as `player.weapon`, or a class, such as `Monster`.");
+    say!("A VALUE may be a list or a struct, such as `[rope,map]` or `{{x:1,y:2}}`.");
     say!("Words are split as in a shell, so quote any that has a space or starts with `#`.");
 }
 

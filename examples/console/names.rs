@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::error::Error;
 
 use objc_core::prelude::*;
-use objc_core::{Method, Type, ValueError};
+use objc_core::{Method, Shape, Type, ValueError};
 
 pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -46,11 +46,23 @@ impl Names {
         }
     }
 
-    /// The object that has the last key of `path`, and that key.
+    /// The last object on the way to the end of `path`, and the keys from there on.
     pub fn owner<'a>(&self, path: &'a str) -> Outcome<(Id<Object>, &'a str)> {
-        match path.rsplit_once('.') {
-            Some((owner, key)) => Ok((self.object(owner)?, key)),
-            None => Ok((self.root.clone(), path)),
+        for (dot, _) in path.rmatch_indices('.') {
+            let (owner, keys) = (&path[..dot], &path[dot + 1..]);
+            if !self.value(owner)?.is_collection() {
+                return Ok((self.object(owner)?, keys));
+            }
+        }
+        Ok((self.root.clone(), path))
+    }
+
+    /// `word` as an element of a list or a struct, which has this shape.
+    pub fn element(&self, shape: Option<Shape>, word: &str) -> Outcome<Value> {
+        match shape {
+            Some(Shape::Text) => Ok(word.into()),
+            Some(Shape::Object) if word != "nil" => self.value(word),
+            _ => Ok(word.parse()?),
         }
     }
 

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use objc_core::Patch;
 use objc_core::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Anything in the world that has a name.
 #[objc_class]
@@ -94,6 +95,13 @@ impl FromStr for Direction {
     }
 }
 
+/// A place on the map. It derives serde's traits, so key paths go into it.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Point {
+    x: i32,
+    y: i32,
+}
+
 /// The hero.
 #[objc_class]
 pub struct Player {
@@ -104,6 +112,12 @@ pub struct Player {
     /// Steps east of home.
     #[property(get = pub)]
     position: Ivar<i32>,
+    /// What is carried.
+    #[property]
+    pub bag: Ivar<Vec<String>>,
+    /// Where the tent stands.
+    #[property]
+    pub camp: Ivar<Point>,
 }
 
 #[objc_methods]
@@ -175,6 +189,8 @@ pub fn create() -> Id<World> {
         base: Creature::born("Ada", 100),
         weapon: Some(sword.clone()).into(),
         position: 0.into(),
+        bag: vec!["rope".into()].into(),
+        camp: Ivar::default(),
     };
     Id::new(World {
         base: Object::new(),

@@ -132,6 +132,7 @@ pub use crate::object::traits::{Includes, KindOf, ObjcClass, ObjectType, Subclas
 pub use crate::object::weak::Weak;
 pub use crate::send::error::{SendError, SendErrorKind};
 pub use crate::send::forward::traits::{Forward, Resolve};
+pub use crate::send::function::Function;
 pub use crate::send::invocation::kept::KeptInvocation;
 pub use crate::send::invocation::{ArgumentError, Invocation, InvocationTarget};
 pub use crate::send::perform::OwnedArguments;
@@ -148,8 +149,11 @@ pub use crate::types::signature::Signature;
 pub use crate::types::source::{About, Source, Visibility};
 pub use crate::types::ty::Type;
 pub use crate::value::argument::Argument;
+pub use crate::value::codec::ValueType;
 pub use crate::value::convert::ValueError;
+pub use crate::value::map::Map;
 pub use crate::value::returned::ReturnedError;
+pub use crate::value::shape::Shape;
 pub use crate::value::{Opaque, Value};
 
 /// What nearly every user of this crate needs: `use objc_core::prelude::*;`.

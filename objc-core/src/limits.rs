@@ -16,6 +16,9 @@ pub const MAX_INTERCEPTIONS: usize = 1024;
 /// The most keys in a key path.
 pub const MAX_KEY_PATH: usize = 256;
 
+/// The deepest that lists and maps nest in a [`Value`](crate::Value) that is converted or parsed.
+pub const MAX_VALUE_DEPTH: usize = 128;
+
 /// The deepest that observers nest on one thread, by making changes that other observers hear. A
 /// change at that depth is postponed: it is heard after the observer that made it has returned.
 pub const MAX_OBSERVER_DEPTH: usize = 32;

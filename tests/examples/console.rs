@@ -60,6 +60,20 @@ fn calls_methods_with_typed_in_arguments() {
 }
 
 #[test]
+fn reads_and_sets_lists_and_structs() {
+    assert_dialogue(&[
+        ("get player.bag", r#"["rope"]"#),
+        ("set player.bag '[map, dry bread]'", ""),
+        ("set player.bag.0 12", ""),
+        ("get player.bag", r#"["12", "dry bread"]"#),
+        ("watch player.camp.y", "[watch] player.camp.y: 0"),
+        ("set player.camp {x:1,y:2}", "[watch] player.camp.y: 0 -> 2"),
+        ("set player.camp.y -5", "[watch] player.camp.y: 2 -> -5"),
+        ("get player.camp", r#"{"x": 1, "y": -5}"#),
+    ]);
+}
+
+#[test]
 fn gets_sets_and_watches_key_paths() {
     assert_dialogue(&[
         ("watch player.weapon.damage", "[watch] player.weapon.damage: 7"),

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use objc_core::prelude::*;
 use objc_core::{CallError, Signature};
@@ -69,6 +69,8 @@ impl Shop {
     pub fn restock(&self, shelf: &mut String) {
         shelf.push('x');
     }
+
+    pub fn close_at(&self, _time: Instant) {}
 
     pub fn wait(&self, time: Duration) -> Duration {
         time
@@ -158,9 +160,10 @@ fn text_is_parsed_with_the_parameters_own_from_str() {
         &["argument 0", "`Percent`", "invalid digit"],
     );
     assert_mentions(
-        shop().call_with_text("wait", &["1s"]).unwrap_err(),
-        &["`Duration`", "FromStr"],
+        shop().call_with_text("close_at", &["noon"]).unwrap_err(),
+        &["`Instant`", "FromStr"],
     );
+    assert_mentions(shop().call_with_text("wait", &["1s"]).unwrap_err(), &["`Duration`", "1s"]);
 }
 
 #[test]

@@ -83,6 +83,7 @@ pub enum SendErrorKind {
 pub(crate) enum Cause {
     Unrecognized,
     NoOriginal,
+    NotPublic,
     Unforwardable,
     Nil,
     Detached,
@@ -123,11 +124,11 @@ pub(crate) enum Cause {
         index: Option<usize>,
         reason: ReturnedError,
     },
-    // The rest are mistakes in the call that a dynamic body makes to its original.
     Count {
         declared: &'static Signature,
         given: usize,
     },
+    // The rest are mistakes in the call that a dynamic body makes to its original.
     UsedUp {
         index: usize,
     },
@@ -251,7 +252,9 @@ impl SendError {
     /// What went wrong.
     pub fn kind(&self) -> SendErrorKind {
         match self.0.cause {
-            Cause::Unrecognized | Cause::NoOriginal => SendErrorKind::Unrecognized,
+            Cause::Unrecognized | Cause::NoOriginal | Cause::NotPublic => {
+                SendErrorKind::Unrecognized
+            }
             Cause::Nil => SendErrorKind::Nil,
             Cause::Detached => SendErrorKind::Detached,
             Cause::Deallocated => SendErrorKind::Deallocated,
@@ -347,6 +350,7 @@ impl SendError {
         match cause {
             Cause::Unrecognized | Cause::Unforwardable => self.write_unrecognized(f),
             Cause::NoOriginal => f.write_str("`original!` found no method to call next"),
+            Cause::NotPublic => f.write_str("the method is not `pub`, so it cannot be called by name"),
             Cause::Nil => f.write_str("the receiver is nil"),
             Cause::Detached => f.write_str(DETACHED_ADVICE),
             Cause::Deallocated => f.write_str(
@@ -359,7 +363,7 @@ impl SendError {
             Cause::Unfit { index, reason } => write!(f, "in {}, {reason}", position(*index)),
             Cause::Count { declared, given } => write!(
                 f,
-                "the original is `{declared}`; pass {} argument(s), not {given}",
+                "the method is `{declared}`; pass {} argument(s), not {given}",
                 declared.parameters().len()
             ),
             Cause::UsedUp { index } => write!(

@@ -21,6 +21,7 @@ pub(crate) mod error;
 pub(crate) mod fast;
 pub(crate) mod forward;
 mod frame;
+pub(crate) mod function;
 mod imp;
 pub(crate) mod invocation;
 mod lookup;

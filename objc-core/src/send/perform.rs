@@ -14,7 +14,8 @@ use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::types::ty::Type;
 use crate::value::Value;
-use crate::value::argument::Argument;
+use crate::value::argument::{Argument, ArgumentList};
+use crate::value::convert::ValueError;
 
 /// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
 ///
@@ -91,6 +92,30 @@ impl Object {
             }
             result.take_outcome().map_err(failed)
         })?
+    }
+
+    /// As [`perform_for_value`](Self::perform_for_value), with each value converted to the type of its
+    /// parameter in `signature`. `unfit` makes the error for one that does not fit, given its index.
+    ///
+    /// # Errors
+    /// As [`perform_for_value`](Self::perform_for_value), or if a value does not fit.
+    #[inline]
+    pub fn perform_with_values<E: From<SendError>>(
+        &self,
+        selector: Sel,
+        signature: &Signature,
+        values: &[Value],
+        unfit: impl FnOnce(usize, ValueError) -> E,
+    ) -> Result<Value, E> {
+        let mut arguments = ArgumentList::new();
+        for (index, value) in values.iter().enumerate() {
+            // A value too many is passed as it is, for the send to refuse.
+            let ty = signature.parameters().get(index).copied().unwrap_or(Type::of::<Value>());
+            if let Err(reason) = value.write(ty, arguments.push_vacant(ty)) {
+                return Err(unfit(index, reason));
+            }
+        }
+        self.perform_for_value(selector, &mut arguments.0)
     }
 
     /// Lends the result to `read`, which saves moving it.

@@ -8,7 +8,7 @@ use super::accessors::class_to_search;
 use super::hint::Hint;
 use crate::limits::MAX_HOPS;
 use crate::{
-    Argument, CallError, Id, Object, Proxy, Sel, SendError, Signature, Value, ValueError,
+    CallError, Function, Id, Object, Proxy, Sel, SendError, Signature, Value, ValueError,
     objc_methods, try_msg_send,
 };
 
@@ -78,11 +78,19 @@ impl Object {
         signature: &Signature,
         values: &[Value],
     ) -> Result<Value, CallError> {
-        let mut arguments = SmallVec::<Argument<'_>, 4>::new();
-        for (index, (value, ty)) in values.iter().zip(signature.parameters()).enumerate() {
-            arguments.push(value.to_argument(ty).map_err(unfit(selector, index))?);
-        }
-        self.perform_for_value(selector, &mut arguments)
+        self.perform_with_values(selector, signature, values, |index, reason| {
+            unfit(selector, index)(reason)
+        })
+    }
+
+    /// Finds the method that [`call_by_name`](Self::call_by_name) would call with `count` arguments,
+    /// so that it can be called often with no further search.
+    ///
+    /// # Errors
+    /// As [`find_call`](Self::find_call).
+    pub fn function(&self, name: &str, count: usize) -> Result<Function, CallError> {
+        let (selector, signature) = self.find_call(name, count)?;
+        Ok(Function::new(selector, signature))
     }
 
     /// The method that [`call_by_name`](Self::call_by_name) would call with `count` arguments.

@@ -1,6 +1,7 @@
 //! Key-value coding: the key `foo` means the public messages `foo` and `set_foo:`.
 
 use super::accessors::{public_getter, public_setter};
+use super::elements::within_limit;
 use crate::{KeyError, Object, SendError, Value, objc_methods};
 
 #[objc_methods]
@@ -43,6 +44,7 @@ impl Object {
     #[doc(alias = "setValue:forKey:")]
     #[__or_else(undelivered)]
     pub fn set_value_for_key(&self, key: &str, value: Value) -> Result<(), KeyError> {
+        let value = within_limit(key, value)?;
         let Some(setter) = public_setter(self.class(), key) else {
             return self.setting_by_key(key, || self.set_value_for_undefined_key(key, value));
         };

@@ -120,7 +120,13 @@ impl<S: AsRef<str> + ?Sized> LocalObservable for &S {
 
 fn read_path(object: &Object, path: &str) -> Result<Value, KeyError> {
     let is_plain_key = path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'.');
-    if is_plain_key { object.value_for_key(path) } else { object.value_for_key_path(path) }
+    if is_plain_key {
+        return object.value_for_key(path);
+    }
+    match object.value_for_key_path(path) {
+        Err(error) if error.is_absent_for_now() => Ok(Value::Nil),
+        outcome => outcome,
+    }
 }
 
 struct Unread<K>(K);

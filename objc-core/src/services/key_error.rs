@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::hint::Hint;
 use crate::limits::MAX_KEY_PATH;
-use crate::{Class, MethodError, Sel, SendError, ValueError};
+use crate::{Class, MethodError, Sel, SendError, Shape, ValueError};
 
 /// A key or key path could not be read, set or observed.
 #[doc(alias = "NSUndefinedKeyException")]
@@ -81,6 +81,16 @@ pub enum KeyError {
         key: String,
     },
 
+    /// A list, a map, a struct or an enum on the path has no such element.
+    NoElement {
+        /// The path to it, from the last object on the way.
+        path: String,
+        /// The key that it lacks.
+        key: String,
+        /// Its shape.
+        shape: Shape,
+    },
+
     /// The path has an empty key.
     Malformed(String),
 
@@ -100,6 +110,16 @@ pub enum KeyError {
 }
 
 impl KeyError {
+    /// Whether this says only that an element is not there at present, as in a list that is short.
+    pub(super) fn is_absent_for_now(&self) -> bool {
+        let Self::NoElement { key, shape, .. } = self else { return false };
+        match shape {
+            Shape::List => key.parse::<usize>().is_ok(),
+            Shape::Struct(names) | Shape::Enum(names) => names.contains(&key.as_str()),
+            _ => *shape == Shape::Map,
+        }
+    }
+
     /// Says that the instances of `class` cannot read `key`.
     #[cold]
     pub fn undefined(class: Class, key: &str) -> Self {
@@ -141,6 +161,22 @@ impl fmt::Display for KeyError {
             Self::Value { key, reason } => write!(f, "cannot set {key:?}: {reason}"),
             Self::NotAnObject { key } => {
                 write!(f, "the key {key:?} gives no object, so the key path must end there")
+            }
+            Self::NoElement { path, key, shape } => {
+                write!(f, "{path:?} has no element {key:?}")?;
+                match shape {
+                    Shape::Struct(fields) => write!(f, "; its fields are {}", fields.join(", ")),
+                    Shape::Enum(_) if self.is_absent_for_now() => {
+                        f.write_str("; it is another variant")
+                    }
+                    Shape::Enum(variants) => {
+                        write!(f, "; its variants are {}", variants.join(", "))
+                    }
+                    Shape::List | Shape::Tuple(_) => {
+                        f.write_str("; give an index below its length, counted from 0")
+                    }
+                    _ => Ok(()),
+                }
             }
             Self::Malformed(path) => write!(
                 f,

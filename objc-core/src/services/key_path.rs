@@ -1,10 +1,13 @@
-//! Key paths: keys with dots between them, each but the last of which gives an object.
+//! Key paths: keys with dots between them, each but the last of which gives an object or a collection.
+
+use std::mem;
 
 use smallvec::SmallVec;
 
 use super::accessors::{self, Use};
+use super::elements::{element_at, no_element, set_element, within_limit};
 use crate::limits::MAX_KEY_PATH;
-use crate::{Class, Id, KeyError, Object, Sel, Type, Value};
+use crate::{Class, Id, KeyError, Object, Sel, Shape, Type, Value};
 
 /// The keys of `path`, without the space around them. There is at least one.
 pub(super) fn split(path: &str) -> Result<SmallVec<&str, 4>, KeyError> {
@@ -19,59 +22,109 @@ pub(super) fn split(path: &str) -> Result<SmallVec<&str, 4>, KeyError> {
 }
 
 impl Object {
-    /// The value at the end of `path`, such as `owner.name`; nil if any object on the way is nil.
+    /// The value at the end of `path`, such as `owner.name`, `frame.origin.x` or `children.0.name`;
+    /// nil if anything on the way is nil.
     ///
     /// # Errors
-    /// If the path is malformed, a key is undefined, or one in the middle gives no object. After a
-    /// nil, a key is undefined if neither the class that the getter declares nor a subclass has it.
+    /// If the path is malformed, a key is undefined, or one in the middle gives something that has no
+    /// keys. After a nil, a key is undefined if neither the class that the getter declares nor a
+    /// subclass has it.
     #[doc(alias = "valueForKeyPath")]
     pub fn value_for_key_path(&self, path: &str) -> Result<Value, KeyError> {
-        self.at_end_of(path, Use::Read, Self::value_for_key)
+        self.at_end_of(&split(path)?, Use::Read, |object, keys, value| match value {
+            None => object.value_for_key(keys[0]),
+            Some(mut value) => Ok(mem::take(element_at(object, keys, &mut value)?)),
+        })
     }
 
-    /// Sets the value at the end of `path`; does nothing if any object on the way is nil.
+    /// Sets the value at the end of `path`; does nothing if anything on the way is nil.
+    ///
+    /// Where the path ends inside a list, a map or a struct, that is read, changed and set whole. A
+    /// map gains a key that it lacks.
     ///
     /// # Errors
     /// As [`value_for_key_path`](Self::value_for_key_path) and
     /// [`set_value_for_key`](Self::set_value_for_key).
     #[doc(alias = "setValue:forKeyPath:")]
     pub fn set_value_for_key_path(&self, path: &str, value: Value) -> Result<(), KeyError> {
-        self.at_end_of(path, Use::Set, |object, key| object.set_value_for_key(key, value))
+        let value = within_limit(path, value)?;
+        let outcome = self.at_end_of(&split(path)?, Use::Set, |object, keys, whole| match whole {
+            None => object.set_value_for_key(keys[0], value),
+            Some(whole) => set_element(object, keys, whole, value),
+        });
+        outcome.map_err(|error| match error {
+            KeyError::Value { reason, .. } => KeyError::Value { key: path.to_owned(), reason },
+            other => other,
+        })
     }
 
-    /// Hands `finish` the last key of `path` and the object that has it, unless that is nil.
+    /// Hands `finish` the last object on the path and the keys from there on, unless something on the
+    /// way is nil. If there are several keys, it also gets the value of the first.
+    #[inline]
     fn at_end_of<R: Default>(
         &self,
-        path: &str,
+        mut keys: &[&str],
         purpose: Use,
-        finish: impl FnOnce(&Self, &str) -> Result<R, KeyError>,
+        finish: impl FnOnce(&Self, &[&str], Option<Value>) -> Result<R, KeyError>,
     ) -> Result<R, KeyError> {
-        let keys = split(path)?;
-        let (last, way) = keys.split_last().expect("splitting gives at least one key");
         let mut reached = None;
-        for (index, key) in way.iter().enumerate() {
+        while keys.len() > 1 {
             let object = reached.as_deref().unwrap_or(self);
-            let Some(next) = object.object_for_key(key)? else {
-                check_after_nil(object, key, &keys[index + 1..], purpose)?;
-                return Ok(R::default());
-            };
-            reached = Some(next);
+            match object.next_on_path(keys, purpose)? {
+                Next::Object { object, keys_used } => {
+                    reached = Some(object);
+                    keys = &keys[keys_used..];
+                }
+                Next::Inside(value) => return finish(object, keys, Some(value)),
+                Next::Nil => return Ok(R::default()),
+            }
         }
-        finish(reached.as_deref().unwrap_or(self), last)
+        finish(reached.as_deref().unwrap_or(self), keys, None)
     }
 
-    /// One step along a key path.
-    pub(super) fn object_for_key(&self, key: &str) -> Result<Option<Id<Self>>, KeyError> {
-        match self.value_for_key(key)? {
-            Value::Nil => Ok(None),
-            Value::Object(object) => Ok(Some(object)),
-            _ => Err(KeyError::NotAnObject { key: key.to_owned() }),
+    /// Follows two or more `keys` as far as the next object, but never follows the last.
+    #[inline]
+    pub(super) fn next_on_path(&self, keys: &[&str], purpose: Use) -> Result<Next, KeyError> {
+        match self.value_for_key(keys[0])? {
+            Value::Object(object) => Ok(Next::Object { object, keys_used: 1 }),
+            Value::Nil => check_after_nil(self, keys[0], &keys[1..], purpose).map(|()| Next::Nil),
+            value => self.next_inside(value, keys),
         }
+    }
+
+    /// As [`next_on_path`](Self::next_on_path), inside the `value` of the first key.
+    fn next_inside(&self, value: Value, keys: &[&str]) -> Result<Next, KeyError> {
+        let mut here = &value;
+        for keys_used in 1..keys.len() {
+            match here {
+                Value::Object(object) => {
+                    return Ok(Next::Object { object: object.clone(), keys_used });
+                }
+                Value::Nil => return Ok(Next::Nil),
+                _ if here.is_collection() && keys_used + 1 == keys.len() => {}
+                _ => {
+                    let missing = || no_element(self, &keys[..=keys_used], here);
+                    here = here.element(keys[keys_used]).ok_or_else(missing)?;
+                }
+            }
+        }
+        Ok(Next::Inside(value))
     }
 }
 
+/// Where the first keys of a path lead.
+pub(super) enum Next {
+    Object {
+        object: Id<Object>,
+        keys_used: usize,
+    },
+    /// To no further object. This is the value of the first key, and the path ends inside it.
+    Inside(Value),
+    Nil,
+}
+
 /// Checks the `rest` of a path, whose `nil_key` of `object` is nil, against the declared types.
-pub(super) fn check_after_nil(
+fn check_after_nil(
     object: &Object,
     nil_key: &str,
     rest: &[&str],
@@ -87,6 +140,14 @@ pub(super) fn check_after_nil(
         let is_last = index + 1 == rest.len();
         let purpose = if is_last || purpose == Use::Observe { purpose } else { Use::Read };
         let classes: Classes = types.iter().filter_map(|ty| ty.object_class()).collect();
+        if types.iter().any(|ty| ty.shape().has_elements()) {
+            let lacks_key = |ty: &&'static Type| matches!(ty.shape(), Shape::Struct(fields) if !fields.contains(&key));
+            if !types.iter().all(lacks_key) {
+                return Ok(());
+            }
+            let (path, shape) = (previous.to_owned(), types[0].shape());
+            return Err(KeyError::NoElement { path, key: key.to_owned(), shape });
+        }
         if classes.is_empty() {
             return Err(KeyError::NotAnObject { key: previous.to_owned() });
         }

@@ -6,6 +6,7 @@ pub(crate) mod associated;
 mod call;
 pub(crate) mod call_error;
 mod coding;
+mod elements;
 pub(crate) mod hierarchy;
 pub(crate) mod hint;
 pub(crate) mod key;

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::returned::ReturnedError;
-use super::type_ops::{Cloner, IsCopy, TypeOps, ValueCodec};
+use super::type_ops::{Cloner, IsCopy, TypeOps};
 use super::{Opaque, Value};
 use crate::class::Class;
+use crate::limits::MAX_VALUE_DEPTH;
 use crate::object::header::{Object, WRONG_THREAD_ADVICE};
 use crate::object::traits::ObjectType;
 use crate::types::ty::Type;
@@ -28,6 +29,44 @@ pub enum ValueError {
     /// [local value](Value::local) of another thread.
     #[error("{} {WRONG_THREAD_ADVICE}", describe(.0))]
     WrongThread(Value),
+
+    /// Something inside a list or a map does not fit.
+    #[error("at `{path}`, {reason}")]
+    Element {
+        /// Its key path inside the value, such as `origin.x` or `2.name`.
+        path: String,
+        /// Why not.
+        reason: Box<Self>,
+    },
+
+    /// A key of a map does not fit.
+    #[error("as a key, {0}")]
+    Key(Box<Self>),
+
+    /// A list is too long or too short for a tuple or an array.
+    #[error("the list must have {expected} element(s), not {found}")]
+    Length {
+        /// How many elements the type has.
+        expected: usize,
+        /// How many the list has.
+        found: usize,
+    },
+
+    /// The type's own conversion refuses the value, for this reason.
+    #[error("{0}")]
+    Refused(String),
+
+    /// Lists and maps are nested more than [`MAX_VALUE_DEPTH`] deep.
+    #[error(
+        "the value is nested more than {MAX_VALUE_DEPTH} deep; flatten it, or link objects instead"
+    )]
+    TooDeep,
+
+    /// A list or a map was to become a type of which the runtime knows nothing.
+    #[error(
+        "no method declares the type `{0}`, so its form is not known; use `Value::convert` for a collection, or `Value::deserialize` for a struct"
+    )]
+    Undeclared(&'static Type),
 
     /// Something of this type cannot become a value.
     #[error(
@@ -62,8 +101,38 @@ pub enum ValueError {
 
 debug_as_display!(ValueError);
 
+impl ValueError {
+    /// This error about the element `key`, as one about the list or map that has it.
+    #[cold]
+    #[must_use]
+    pub fn inside(self, key: impl fmt::Display) -> Self {
+        let key = key.to_string().escape_debug().to_string();
+        match self {
+            Self::TooDeep => self,
+            Self::Element { path, reason } => {
+                Self::Element { path: format!("{key}.{path}"), reason }
+            }
+            reason => Self::Element { path: key, reason: Box::new(reason) },
+        }
+    }
+
+    #[cold]
+    pub(super) fn in_key(self) -> Self {
+        if matches!(self, Self::TooDeep) { self } else { Self::Key(Box::new(self)) }
+    }
+
+    /// Names the type as it was declared, if the whole value does not fit.
+    #[cold]
+    fn naming(self, wanted: &'static Type) -> Self {
+        match self {
+            Self::Unfit { value, .. } => Self::Unfit { value, wanted },
+            other => other,
+        }
+    }
+}
+
 /// Names a value by what can never change about it, so that an error's text stays as it was.
-fn describe(value: &Value) -> String {
+pub(super) fn describe(value: &Value) -> String {
     match value {
         Value::Object(object) if let Some(class) = object.as_class() => {
             format!("the class `{class}`")
@@ -74,6 +143,8 @@ fn describe(value: &Value) -> String {
             format!("an instance of `{}`", compiled.unwrap_or(object.class()))
         }
         Value::Other(other) if !other.ty.is::<u128>() => format!("a `{}`", other.ty),
+        Value::List(list) => format!("a list of {}", list.len()),
+        Value::Map(map) => format!("a map of {}", map.len()),
         _ => format!("{value:?}"),
     }
 }
@@ -81,8 +152,12 @@ fn describe(value: &Value) -> String {
 impl Type {
     /// This type's operations, and whether it is the reference of the pair that they describe.
     #[inline]
-    fn type_ops_by_form(&'static self) -> Option<(&'static TypeOps, bool)> {
+    pub(super) fn type_ops_by_form(&'static self) -> Option<(&'static TypeOps, bool)> {
         self.type_ops().map(|type_ops| (type_ops, type_ops.ids[0] != self.id))
+    }
+
+    fn any_cloner(&'static self) -> Option<Cloner> {
+        self.cloner().or_else(|| self.local_cloner())
     }
 
     pub(crate) fn cloner(&'static self) -> Option<Cloner> {
@@ -132,8 +207,9 @@ impl Argument<'_> {
     /// it, that is an [`Opaque`] that holds only the type.
     #[inline]
     pub fn to_value(&self) -> Value {
-        match self.codec() {
-            Some(codec) => (codec.read)(self),
+        match self.ty().codec() {
+            // What is too deep to convert may be too deep to clone.
+            Some((codec, _)) => (codec.read)(self).unwrap_or_else(|_| self.to_type_alone()),
             None => self.to_object().unwrap_or_else(|| self.to_opaque()),
         }
     }
@@ -166,14 +242,9 @@ impl Argument<'_> {
     pub(crate) fn try_clone(&self) -> Option<Argument<'static>> {
         let clone = match self.object() {
             Some(object) => Argument::owning_handle(self.ty(), object),
-            None => (self.ty().cloner()?.clone)(self),
+            None => (self.ty().any_cloner()?.clone)(self),
         };
         clone.filter(|it| it.ty() == self.ty())
-    }
-
-    #[inline]
-    pub(super) fn codec(&self) -> Option<&'static ValueCodec> {
-        self.ty().type_ops()?.codec.as_ref()
     }
 
     pub(super) fn to_object(&self) -> Option<Value> {
@@ -183,15 +254,26 @@ impl Argument<'_> {
         }
     }
 
-    fn to_opaque(&self) -> Value {
+    pub(super) fn to_opaque(&self) -> Value {
         let kept = self.ty().cloner().and_then(|cloner| (cloner.keep)(self));
-        Value::Other(kept.unwrap_or(Opaque { value: None, ty: self.ty() }))
+        kept.map_or_else(|| self.to_type_alone(), Value::Other)
+    }
+
+    fn to_type_alone(&self) -> Value {
+        Value::Other(Opaque { value: None, ty: self.ty() })
     }
 
     /// Converts what was `found` in this argument, unless it has been used up.
     #[inline]
-    pub(super) fn read_with<T>(&self, found: Option<T>, convert: impl FnOnce(T) -> Value) -> Value {
-        found.map_or_else(|| self.to_opaque(), convert)
+    pub(super) fn read_with<T>(
+        &self,
+        found: Option<T>,
+        convert: impl FnOnce(T) -> Value,
+    ) -> Result<Value, ReturnedError> {
+        match found {
+            Some(found) => Ok(convert(found)),
+            None => Ok(self.to_opaque()),
+        }
     }
 }
 
@@ -230,7 +312,7 @@ impl Value {
             return if is_filled { Ok(()) } else { Err(ValueError::Borrows(wanted)) };
         }
         room.fill_with_owned(|room| match wanted.result_ops() {
-            Some(result) if self.write(wanted, room).is_err() => (result.write_ok)(self, room),
+            Some(result) if self.write(wanted, room).is_err() => result.write_ok(self, room),
             Some(_) => Ok(()),
             None => self.write(wanted, room),
         })
@@ -240,35 +322,50 @@ impl Value {
 
     /// Fills `argument`, which is vacant.
     #[inline]
-    pub(super) fn write<'v>(
+    pub(crate) fn write<'v>(
         &'v self,
         wanted: &'static Type,
         argument: &mut Argument<'v>,
     ) -> Result<(), ValueError> {
-        let special = match self {
-            Self::Nil => Argument::checked_handle(wanted, None),
+        if matches!(self, Self::Nil | Self::Object(_) | Self::Other(_))
+            && self.write_as_it_is(wanted, argument)
+        {
+            return Ok(());
+        }
+        let Some((codec, by_reference)) = wanted.codec() else {
+            return Err(self.refusal(wanted));
+        };
+        match (codec.write)(self, by_reference, argument) {
+            Ok(()) if argument.ty() == wanted => Ok(()),
+            Ok(()) => Err(self.refusal(wanted)),
+            Err(error) => Err(error.naming(wanted)),
+        }
+    }
+
+    /// Fills `argument` if this is a handle of that type, or an [`Opaque`] that holds one.
+    #[inline]
+    fn write_as_it_is<'v>(&'v self, wanted: &'static Type, argument: &mut Argument<'v>) -> bool {
+        let made = match self {
             Self::Object(object) => Argument::checked_handle(wanted, Some(object)),
-            Self::Other(opaque) => {
-                let cloner = wanted.cloner().or_else(|| wanted.local_cloner());
-                cloner.and_then(|cloner| (cloner.lend)(opaque))
-            }
-            _ => None,
+            Self::Other(opaque) => wanted.any_cloner().and_then(|cloner| cloner.lend(opaque)),
+            _ => Argument::checked_handle(wanted, None),
         };
-        let written = match special {
-            Some(special) => {
-                *argument = special;
-                Some(())
-            }
-            None => wanted.type_ops_by_form().and_then(|(type_ops, by_reference)| {
-                (type_ops.codec.as_ref()?.write)(self, by_reference, argument)
-            }),
-        };
-        written.filter(|()| argument.ty() == wanted).ok_or_else(|| self.refusal(wanted))
+        made.filter(|made| made.ty() == wanted).map(|made| *argument = made).is_some()
     }
 
     /// Why this value did not become a `wanted`.
     #[cold]
-    fn refusal(&self, wanted: &'static Type) -> ValueError {
+    pub(super) fn refusal(&self, wanted: &'static Type) -> ValueError {
+        if let Err(too_deep) = self.check_depth() {
+            return too_deep;
+        }
+        if self.is_collection()
+            && wanted.type_ops().is_none()
+            && wanted.codec().is_none()
+            && wanted.handle().is_none()
+        {
+            return ValueError::Undeclared(wanted);
+        }
         let is_elsewhere = match self {
             Self::Object(object) => {
                 !object.is_on_this_thread() && wanted.handle().is_some_and(|it| it.is_local)

@@ -1,7 +1,6 @@
 //! Values that are not `Send + Sync`, on their way to and from the methods of local objects.
 
 use std::any::Any;
-use std::borrow::Borrow;
 use std::sync::Arc;
 
 use super::argument::Argument;
@@ -46,17 +45,15 @@ impl Cloner {
     pub(super) const fn local_by_value<T: Clone + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().cloned().map(Opaque::local),
-            lend: |kept| kept.get::<T>().cloned().map(Argument::new),
-            clone: Self::never_clone,
+            write: Self::write_clone::<T>,
+            clone: Self::clone_argument::<T>,
         }
     }
 
     pub(super) const fn local_by_reference<T: ToOwned + ?Sized + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().map(|value| Opaque::local(value.to_owned())),
-            lend: |kept| {
-                kept.get::<T::Owned>().map(|owned| Argument::borrowed::<T>(owned.borrow()))
-            },
+            write: Self::write_reference::<T>,
             clone: Self::never_clone,
         }
     }
@@ -66,8 +63,9 @@ impl Argument<'_> {
     /// A copy for this thread, if there is no other way for this to become a value.
     pub(crate) fn to_local_value(&self) -> Option<Value> {
         let cloner = self.ty().local_cloner()?;
-        let has_a_form =
-            self.codec().is_some() || self.object().is_some() || self.ty().result_ops().is_some();
+        let has_a_form = self.ty().codec().is_some()
+            || self.object().is_some()
+            || self.ty().result_ops().is_some();
         if has_a_form { None } else { (cloner.keep)(self).map(Value::Other) }
     }
 }

@@ -1,11 +1,19 @@
 //! [`Value`]: what crosses between typed methods and code that knows only names.
 
 pub(crate) mod argument;
-mod builtin;
+pub(crate) mod builtin;
+pub(crate) mod codec;
+mod collections;
 pub(crate) mod convert;
+mod literal;
 mod local;
+pub(crate) mod map;
+mod nested;
 pub(crate) mod result;
 pub(crate) mod returned;
+#[cfg(feature = "serde")]
+mod serde;
+pub(crate) mod shape;
 mod text;
 pub(crate) mod type_ops;
 
@@ -24,18 +32,20 @@ use crate::value::argument::Argument;
 ///
 /// Numbers, text, objects and `Option`s have forms of their own, and convert to any parameter that
 /// can hold them exactly. The one exception is that a float becomes the nearest `f32`, unless it
-/// overflows. A value of another type is carried as it is, if that type is `Clone + Send + Sync`.
+/// overflows. Collections are lists and maps, and with the feature `serde` so are structs and enums.
+/// Equal data compares equal. A value of another type is carried as it is, if that type is `Clone + Send + Sync`.
 ///
 /// ```
 /// use objc_core::Value;
 ///
 /// assert_eq!(Value::from(300u16).to::<f32>()?, 300.0);
 /// assert!(Value::from(300u16).to::<u8>().is_err());
+/// assert_eq!(Value::from([1, 2]).to::<Vec<f64>>()?, [1.0, 2.0]);
 /// assert_eq!(Value::new((1, 'x')).to::<(i32, char)>()?, (1, 'x'));
 /// # Ok::<(), objc_core::ValueError>(())
 /// ```
 #[doc(alias("NSValue", "NSNumber"))]
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default)]
 #[non_exhaustive]
 pub enum Value {
     /// `None`, a nil object, or `()`.
@@ -51,6 +61,10 @@ pub enum Value {
     Text(String),
     /// An object or a class.
     Object(Id<Object>),
+    /// A vector, a slice, an array, a tuple or a set.
+    List(Vec<Self>),
+    /// A map or a struct.
+    Map(map::Map),
     /// Anything else.
     Other(Opaque),
 }
@@ -88,12 +102,6 @@ impl Opaque {
     }
 }
 
-impl PartialEq for Opaque {
-    fn eq(&self, other: &Self) -> bool {
-        self.value.as_ref().zip(other.value.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
-    }
-}
-
 /// Uses the type's `Debug`, where a method that mentions the type has made that known.
 impl fmt::Debug for Opaque {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -106,9 +114,12 @@ impl fmt::Debug for Opaque {
 
 impl Value {
     /// `value` in its own form if it has one, and otherwise as [`Value::Other`].
+    ///
+    /// A collection or a struct has a form here if some method declares its type. [`from`](Self::from)
+    /// gives any collection its form.
     pub fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
         let mut argument = Argument::new(value);
-        let codec = argument.codec().map(|codec| (codec.read)(&argument));
+        let codec = argument.ty().codec().and_then(|(codec, _)| (codec.read)(&argument).ok());
         codec.or_else(|| argument.to_object()).unwrap_or_else(|| {
             Self::Other(Opaque::new(
                 argument.take::<T>().expect("the argument is the `T` just put in"),
@@ -116,7 +127,8 @@ impl Value {
         })
     }
 
-    /// This value as a `T`.
+    /// This value as a `T`: a number, text, an object, a `Vec` of those, a type that some method
+    /// declares, or the type that it was made from. For any other, see [`convert`](Self::convert).
     ///
     /// # Errors
     /// If it is of another kind, or a number that does not [fit](Self) a `T`.
@@ -127,6 +139,36 @@ impl Value {
             return Ok(value.clone());
         }
         self.to_owned_type()
+    }
+
+    /// This value as a `T`, whether or not a method declares that type.
+    ///
+    /// # Errors
+    /// As [`to`](Self::to).
+    #[inline]
+    pub fn convert<T: codec::ValueType>(&self) -> Result<T, convert::ValueError> {
+        T::from_value(self)
+    }
+
+    /// The element of a list whose index is `key`, or the value of a map whose key is spelled so.
+    pub fn element(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::List(list) => list.get(key.parse::<usize>().ok()?),
+            Self::Map(map) => map.get(key).or_else(|| map.get(key.parse::<Self>().ok()?)),
+            _ => None,
+        }
+    }
+
+    /// As [`element`](Self::element), to change.
+    pub fn element_mut(&mut self, key: &str) -> Option<&mut Self> {
+        match self {
+            Self::List(list) => list.get_mut(key.parse::<usize>().ok()?),
+            Self::Map(map) => {
+                let is_text = map.get(key).is_some();
+                map.get_mut(if is_text { key.into() } else { key.parse::<Self>().ok()? })
+            }
+            _ => None,
+        }
     }
 
     /// As [`to`](Self::to), by what the runtime knows of `T` alone.
@@ -144,33 +186,9 @@ impl Value {
         Self::Other(Opaque { value: Some(Arc::new(Identity)), ty })
     }
 
-    /// As `==`, but floats must have the same bits.
-    #[inline]
-    pub(crate) fn is_identical_to(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
-            _ => self == other,
-        }
-    }
-
     /// Whether this is [`Value::Nil`].
     pub fn is_nil(&self) -> bool {
         matches!(self, Self::Nil)
-    }
-}
-
-/// As a person would type it: text is quoted.
-impl fmt::Debug for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Nil => f.pad("nil"),
-            Self::Bool(value) => value.fmt(f),
-            Self::Int(value) => value.fmt(f),
-            Self::Float(value) => value.fmt(f),
-            Self::Text(value) => value.fmt(f),
-            Self::Object(value) => value.fmt(f),
-            Self::Other(value) => value.fmt(f),
-        }
     }
 }
 

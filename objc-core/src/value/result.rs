@@ -4,9 +4,10 @@ use std::any::type_name;
 use std::error::Error;
 use std::fmt::{Debug, Display};
 
+use super::codec::ValueCodec;
 use super::convert::ValueError;
 use super::returned::ReturnedError;
-use super::type_ops::Show;
+use super::type_ops::{Cloner, Show};
 use super::{Opaque, Value};
 use crate::types::ty::{Type, without_paths};
 use crate::value::argument::Argument;
@@ -17,9 +18,6 @@ pub(super) type Split =
 
 /// As [`Split`], but borrows the `Ok` or the `Err`.
 type Peek = for<'s> fn(&'s Argument<'_>) -> Option<Result<Argument<'s>, Argument<'s>>>;
-
-/// Converts an `Ok`, if that has the type that this was made for.
-pub(super) type ToValue = fn(&mut Argument<'_>) -> Option<Value>;
 
 /// Converts an `Err`, if that has the type that this was made for.
 pub(super) type ToError = fn(&mut Argument<'_>) -> Option<ReturnedError>;
@@ -33,11 +31,12 @@ pub struct ResultOps {
     is_err: fn(&Argument<'_>) -> bool,
     split: Split,
     peek: Peek,
-    /// Fills a vacant argument with an `Ok`.
-    pub(super) write_ok: fn(&Value, &mut Argument<'_>) -> Result<(), ValueError>,
+    /// Moves a `T` from the first argument to the second, as an `Ok`.
+    wrap_ok: fn(&mut Argument<'_>, &mut Argument<'_>) -> Option<()>,
     // The rest depends on the traits of `T` and `E`.
     split_reference: Option<Split>,
-    to_value: Option<ToValue>,
+    pub(super) ok_codec: Option<ValueCodec>,
+    ok_cloner: Option<Cloner>,
     to_error: Option<ToError>,
     /// The best way to an error that needs only a reference to the `Err`.
     describe_error: Option<ToError>,
@@ -56,36 +55,36 @@ impl ResultOps {
                 let contents = result.get::<Result<T, E>>()?.as_ref();
                 Some(contents.map(Argument::borrowed).map_err(Argument::borrowed))
             },
-            write_ok: |value, room| value.to_owned_type::<T>().map(|ok| room.put(Ok::<T, E>(ok))),
+            wrap_ok: |ok, room| ok.take().map(|ok| room.put(Ok::<T, E>(ok))),
             split_reference: None,
-            to_value: None,
+            ok_codec: None,
+            ok_cloner: None,
             to_error: None,
             describe_error: None,
             debug_ok: None,
         }
     }
 
-    /// Adds to `basic` the answers of the other probes. In each array the best way comes first.
+    /// Adds to `basic` the answers of the other probes. In the array the best way comes first.
     pub const fn new(
         basic: Option<Self>,
         split_reference: Option<Split>,
-        to_value: [Option<ToValue>; 2],
+        ok_cloner: Option<Cloner>,
         to_error: [Option<ToError>; 5],
         debug_ok: Option<Show>,
     ) -> Option<Self> {
         let Some(basic) = basic else { return None };
-        let to_value = first_some(&to_value);
         let [_, _, by_reference @ ..] = to_error;
         let describe_error = first_some(&by_reference);
         let to_error = first_some(&to_error);
-        Some(Self { split_reference, to_value, to_error, describe_error, debug_ok, ..basic })
+        Some(Self { split_reference, ok_cloner, to_error, describe_error, debug_ok, ..basic })
     }
 
     #[inline(never)]
     fn unwrap(&self, result: &mut Argument<'_>) -> Result<Value, ReturnedError> {
         let is_err = (self.is_err)(result);
         let convert = |contents: Result<Argument<'_>, Argument<'_>>| match contents {
-            Ok(ok) => Ok(self.convert_ok(ok)),
+            Ok(ok) => self.convert_ok(&ok),
             Err(error) => Err(self.convert_err(error)),
         };
         if let Some(contents) = (self.split)(result) {
@@ -104,7 +103,7 @@ impl ResultOps {
             return self.unwrap(&mut clone);
         }
         match (self.peek)(result) {
-            Some(Ok(ok)) => Ok(self.convert_ok(ok)),
+            Some(Ok(ok)) => self.convert_ok(&ok),
             Some(Err(mut error)) => {
                 let described = self.describe_error.and_then(|describe| describe(&mut error));
                 Err(described.unwrap_or_else(|| self.unreadable_error()))
@@ -114,9 +113,26 @@ impl ResultOps {
         }
     }
 
-    fn convert_ok(&self, mut ok: Argument<'_>) -> Value {
-        let converted = self.to_value.and_then(|to_value| to_value(&mut ok));
-        converted.unwrap_or_else(|| ok.to_value())
+    fn convert_ok(&self, ok: &Argument<'_>) -> Result<Value, ReturnedError> {
+        if let Some(codec) = ok.ty().codec().map(|(codec, _)| codec).or(self.ok_codec.as_ref()) {
+            return (codec.read)(ok);
+        }
+        let clone = || Some(Value::Other((self.ok_cloner?.keep)(ok)?));
+        Ok(ok.to_object().or_else(clone).unwrap_or_else(|| ok.to_opaque()))
+    }
+
+    /// Fills the vacant `room` with `value` as the `Ok`.
+    pub(super) fn write_ok(
+        &self,
+        value: &Value,
+        room: &mut Argument<'_>,
+    ) -> Result<(), ValueError> {
+        let clone = match (value, self.ok_cloner) {
+            (Value::Other(opaque), Some(cloner)) => cloner.lend(opaque),
+            _ => None,
+        };
+        let mut ok = clone.map_or_else(|| value.to_argument(self.ok), Ok)?;
+        (self.wrap_ok)(&mut ok, room).ok_or_else(|| value.refusal(self.ok))
     }
 
     fn convert_err(&self, mut error: Argument<'_>) -> ReturnedError {
@@ -153,16 +169,6 @@ pub(super) fn split_reference<'s, T: ?Sized + 'static, E: 'static>(
     result: &'s mut Argument<'_>,
 ) -> Option<Result<Argument<'s>, Argument<'s>>> {
     Some(result.take_result_of_reference::<T, E>()?.map(Argument::borrowed).map_err(Argument::new))
-}
-
-pub(super) fn plain_ok<T: Clone + Send + Sync + 'static>(ok: &mut Argument<'_>) -> Option<Value> {
-    ok.take::<T>().or_else(|| ok.get().cloned()).map(Value::new)
-}
-
-pub(super) fn optional_ok<T: Clone + Send + Sync + 'static>(
-    ok: &mut Argument<'_>,
-) -> Option<Value> {
-    Some(ok.take::<Option<T>>().or_else(|| ok.get().cloned())?.map_or(Value::Nil, Value::new))
 }
 
 pub(super) fn shared_err<E>(error: &mut Argument<'_>) -> Option<ReturnedError>
@@ -233,8 +239,8 @@ impl Argument<'_> {
         if self.ty().is::<()>() {
             return Ok(Value::Nil);
         }
-        if let Some(codec) = self.codec() {
-            return Ok((codec.read)(self));
+        if let Some((codec, _)) = self.ty().codec() {
+            return (codec.read)(self);
         }
         match self.ty().result_ops() {
             Some(ops) => ops.unwrap(self),

@@ -6,9 +6,9 @@ use std::error::Error;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::Value;
 use super::convert::ValueError;
 use super::returned::ReturnedError;
+use super::{Value, literal};
 use crate::class::Class;
 use crate::types::selector::Sel;
 use crate::types::ty::Type;
@@ -21,6 +21,7 @@ impl Type {
     /// | A number | `-7`, `1_000`, `0x1F`, `0o17`, `0b101`, `2.0` or `1e3`, if that number [fits](Value) |
     /// | `bool` | `true`, `yes` or `on`, and `false`, `no` or `off`, in any case |
     /// | `Option<T>` | `nil`, or a `T`; if it is no `T`, also `none` or `null`, in any case |
+    /// | A collection, a struct or an enum | `[1, 2]` or `{x: 1, y: 2}`, [as for a `Value`](Value#impl-FromStr-for-Value) |
     /// | Any other | What its `FromStr` takes |
     ///
     /// Space around the text is ignored unless the type is text.
@@ -34,7 +35,10 @@ impl Type {
             return Ok(Value::Nil);
         }
         let parsed = match inner {
-            Some(inner) => inner.parse(text),
+            Some(inner) if inner.type_ops().is_some() || !self.shape().has_elements() => {
+                inner.parse(text)
+            }
+            Some(_) => self.parse_plain(text),
             None => self.parse_plain(text),
         };
         if parsed.is_err() && is_optional && is_one_of(text.trim(), &["nil", "none", "null"]) {
@@ -52,6 +56,11 @@ impl Type {
         let invalid = |reason| ValueError::Invalid { text: text.to_owned(), wanted: self, reason };
         if let Some(parse) = self.type_ops().and_then(|it| it.parse) {
             return parse(text.trim()).map_err(invalid);
+        }
+        if self.shape().has_elements() {
+            let value = literal::parse_for(self, text)?;
+            value.to_argument(self).map_err(|reason| invalid(ReturnedError::new(reason)))?;
+            return Ok(value);
         }
         if !self.is::<Sel>() && !self.is::<Class>() {
             return Err(ValueError::NotParsable(self));
@@ -128,6 +137,13 @@ where
         return Ok(nearest);
     }
     Err(ReturnedError::new("it is beyond the type's range"))
+}
+
+/// The number that `text` spells, whatever its type is to be.
+pub(super) fn number(text: &str) -> Option<Value> {
+    let numeral = Numeral::new(text)?;
+    let whole = numeral.exact_integer().filter(|_| !numeral.has_point_or_exponent());
+    whole.or_else(|| float::<f64>(text).ok())
 }
 
 /// The text of a finite number, taken apart.

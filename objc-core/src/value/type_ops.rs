@@ -10,7 +10,8 @@ use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use super::result::{self, ResultOps, Split, ToError, ToValue, first_some};
+use super::codec::{ValueCodec, ValueType};
+use super::result::{self, ResultOps, Split, ToError, first_some};
 use super::returned::ReturnedError;
 use super::{Opaque, Value, builtin, text};
 use crate::class::descriptor::construct;
@@ -31,12 +32,38 @@ static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
 #[derive(Clone, Copy)]
 pub struct Cloner {
     pub(crate) keep: fn(&Argument<'_>) -> Option<Opaque>,
-    pub(crate) lend: for<'v> fn(&'v Opaque) -> Option<Argument<'v>>,
+    /// Fills a vacant argument in place, as moving it would stall.
+    pub(crate) write: for<'v> fn(&'v Opaque, &mut Argument<'v>) -> Option<()>,
     /// Both steps in one, for an argument that is owned.
     pub(super) clone: fn(&Argument<'_>) -> Option<Argument<'static>>,
 }
 
 impl Cloner {
+    pub(crate) fn lend(self, kept: &Opaque) -> Option<Argument<'_>> {
+        let mut argument = Argument::vacant(kept.ty());
+        (self.write)(kept, &mut argument).map(|()| argument)
+    }
+
+    pub(super) fn write_clone<T: Clone + 'static>(
+        kept: &Opaque,
+        argument: &mut Argument<'_>,
+    ) -> Option<()> {
+        kept.get::<T>().map(|value| argument.put(value.clone()))
+    }
+
+    pub(super) fn write_reference<'v, T: ToOwned + ?Sized + 'static>(
+        kept: &'v Opaque,
+        argument: &mut Argument<'v>,
+    ) -> Option<()> {
+        kept.get::<T::Owned>().map(|owned| *argument = Argument::borrowed::<T>(owned.borrow()))
+    }
+
+    pub(super) fn clone_argument<T: Clone + 'static>(
+        argument: &Argument<'_>,
+    ) -> Option<Argument<'static>> {
+        argument.get::<T>().cloned().map(Argument::new)
+    }
+
     pub(super) fn never_clone(_: &Argument<'_>) -> Option<Argument<'static>> {
         None
     }
@@ -44,46 +71,18 @@ impl Cloner {
     pub(crate) const fn by_value<T: Clone + Send + Sync + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().cloned().map(Opaque::new),
-            lend: |kept| kept.get::<T>().cloned().map(Argument::new),
-            clone: |argument| argument.get::<T>().cloned().map(Argument::new),
+            write: Self::write_clone::<T>,
+            clone: Self::clone_argument::<T>,
         }
     }
 
     pub(crate) const fn by_reference<T: ToOwned<Owned: Send + Sync> + ?Sized + 'static>() -> Self {
         Self {
             keep: |argument| argument.get::<T>().map(|value| Opaque::new(value.to_owned())),
-            lend: |kept| {
-                kept.get::<T::Owned>().map(|owned| Argument::borrowed::<T>(owned.borrow()))
-            },
+            write: Self::write_reference::<T>,
             clone: Self::never_clone,
         }
     }
-}
-
-/// Converts a type to and from the forms that [`Value`] has of its own.
-#[derive(Clone, Copy)]
-pub struct ValueCodec {
-    /// Returns the value itself, which the caller can then pass on without moving it.
-    pub(super) read: fn(&Argument<'_>) -> Value,
-    /// The flag asks for a reference. The argument is written in place, as moving it would stall.
-    pub(super) write: for<'v> fn(&'v Value, bool, &mut Argument<'v>) -> Option<()>,
-    /// For `Option<T>`, the type `T`.
-    pub(super) inner: Option<&'static Type>,
-}
-
-/// Makes `value` an argument of the type `T`, or of the type `&T`.
-#[inline]
-pub(super) fn write<T: 'static>(
-    value: Option<T>,
-    by_reference: bool,
-    argument: &mut Argument<'_>,
-) -> Option<()> {
-    if by_reference {
-        *argument = Argument::lent::<T>(value?)
-    } else {
-        argument.put(value?)
-    }
-    Some(())
 }
 
 /// Proof that the type with this id is `Copy`.
@@ -112,15 +111,24 @@ pub struct TypeOps {
 
 impl TypeOps {
     /// Each part is checked against its type where it is used, so a wrong one does no harm.
+    #[expect(clippy::too_many_arguments, reason = "only `__type_ops!` calls it")]
     pub const fn new<T: ?Sized + 'static>(
         copy: Option<IsCopy>,
         default: Option<fn() -> Argument<'static>>,
         cloners: [Option<Cloner>; 2],
-        codec: Option<ValueCodec>,
+        [of_value_type, by_look_up]: [Option<ValueCodec>; 2],
+        [by_serde, ok_by_serde]: [Option<ValueCodec>; 2],
         parsers: [Option<Parse>; 2],
         debug: Option<Show>,
-        result: Option<ResultOps>,
+        mut result: Option<ResultOps>,
     ) -> Self {
+        let codec = match &mut result {
+            Some(result) => {
+                result.ok_codec = ValueCodec::best(of_value_type, ok_by_serde, by_look_up);
+                None
+            }
+            None => ValueCodec::best(of_value_type, by_serde, by_look_up),
+        };
         let ids = [TypeId::of::<fn(T)>(), TypeId::of::<fn(&T)>()];
         let parse = first_some(&parsers);
         Self {
@@ -149,6 +157,14 @@ impl TypeOps {
     pub(super) fn register(&'static self) {
         for id in self.ids {
             TYPE_OPS.learn(id, self);
+        }
+        if let Some(codec) = &self.codec {
+            (codec.register_parts)();
+        }
+        if let Some(result) = &self.result
+            && let Some(codec) = &result.ok_codec
+        {
+            codec.register_for_part(result.ok);
         }
         if let Some(result) = self.result.as_ref().filter(|it| it.debug_ok.is_some()) {
             SHOWN_AS_OK.learn(result.ok.id, result);
@@ -221,23 +237,21 @@ impl Type {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __type_ops {
-    ($ty:ty) => {
-        $crate::__type_ops!($ty, <$crate::__private::Probe<$ty>>::CODEC)
-    };
-    ($ty:ty, $codec:expr) => {{
+    ($ty:ty) => {{
         #[allow(unused_imports)]
         use $crate::__private::{Fallback as _, Probe as __Probe};
         $crate::__private::TypeOps::new::<$ty>(
             <__Probe<$ty>>::COPY,
             <__Probe<$ty>>::DEFAULT,
             [<__Probe<$ty>>::BY_VALUE, <__Probe<$ty>>::BY_REFERENCE],
-            $codec,
+            [<__Probe<$ty>>::OF_VALUE_TYPE, <__Probe<$ty>>::CODEC],
+            $crate::__serde_codecs!(__Probe<$ty>),
             [<__Probe<$ty>>::PARSE, <__Probe<$ty>>::PARSE_DISPLAYED],
             <__Probe<$ty>>::DEBUG,
             $crate::__private::ResultOps::new(
                 <__Probe<$ty>>::RESULT,
                 <__Probe<$ty>>::SPLIT_REFERENCE,
-                [<__Probe<$ty>>::OPTIONAL_OK, <__Probe<$ty>>::PLAIN_OK],
+                <__Probe<$ty>>::PLAIN_OK,
                 [
                     <__Probe<$ty>>::SHARED_ERR,
                     <__Probe<$ty>>::LOCAL_ERR,
@@ -250,6 +264,26 @@ macro_rules! __type_ops {
         )
         .or_local(<__Probe<$ty>>::LOCAL_BY_VALUE, <__Probe<$ty>>::LOCAL_BY_REFERENCE)
     }};
+}
+
+/// The codecs that serde gives a type and, if it is a `Result`, its `Ok`.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_codecs {
+    ($probe:ty) => {
+        [<$probe>::SERDE, <$probe>::SERDE_OK]
+    };
+}
+
+/// Without the feature, nothing is asked.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_codecs {
+    ($probe:ty) => {
+        [$crate::__private::None; 2]
+    };
 }
 
 /// Asks which traits `T` implements.
@@ -265,13 +299,15 @@ pub trait Fallback {
     const LOCAL_BY_VALUE: Option<Cloner> = None;
     const LOCAL_BY_REFERENCE: Option<Cloner> = None;
     const CODEC: Option<ValueCodec> = None;
+    const OF_VALUE_TYPE: Option<ValueCodec> = None;
+    const SERDE: Option<ValueCodec> = None;
     const PARSE: Option<Parse> = None;
     const PARSE_DISPLAYED: Option<Parse> = None;
     const DEBUG: Option<Show> = None;
     const RESULT: Option<ResultOps> = None;
     const SPLIT_REFERENCE: Option<Split> = None;
-    const OPTIONAL_OK: Option<ToValue> = None;
-    const PLAIN_OK: Option<ToValue> = None;
+    const SERDE_OK: Option<ValueCodec> = None;
+    const PLAIN_OK: Option<Cloner> = None;
     const DEBUG_OK: Option<Show> = None;
     const SHARED_ERR: Option<ToError> = None;
     const LOCAL_ERR: Option<ToError> = None;
@@ -306,7 +342,11 @@ probes! {
     [T: ToOwned + ?Sized + 'static] T {
         LOCAL_BY_REFERENCE: Option<Cloner> = Some(Cloner::local_by_reference::<T>())
     }
-    [T: Clone + Send + Sync + 'static] Option<T> { CODEC: Option<ValueCodec> = Some(optional::<T>()) }
+    [T: ValueType] T { OF_VALUE_TYPE: Option<ValueCodec> = Some(ValueCodec::of::<T>()) }
+    [T: ValueType] [T] { OF_VALUE_TYPE: Option<ValueCodec> = Some(ValueCodec::of_slice::<T>()) }
+    [T: Clone + Send + Sync + 'static] Option<T> { CODEC: Option<ValueCodec> = Some(ValueCodec::of_any_option::<T>()) }
+    [T: Clone + Send + Sync + 'static] Vec<T> { CODEC: Option<ValueCodec> = Some(ValueCodec::of_any_vec::<T>()) }
+    [T: Clone + Send + Sync + 'static] [T] { CODEC: Option<ValueCodec> = Some(ValueCodec::of_any_slice::<T>()) }
     [T: FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static] T {
         PARSE: Option<Parse> = Some(text::from_str::<T>)
     }
@@ -319,11 +359,16 @@ probes! {
     [T: ?Sized + 'static, E: 'static] Result<&'static T, E> {
         SPLIT_REFERENCE: Option<Split> = Some(result::split_reference::<T, E>)
     }
+    // A `Result` has no codec, so there these two probes answer for its `Ok`.
+    [T: ValueType, E] Result<T, E> { OF_VALUE_TYPE: Option<ValueCodec> = Some(ValueCodec::of::<T>()) }
     [T: Clone + Send + Sync + 'static, E] Result<Option<T>, E> {
-        OPTIONAL_OK: Option<ToValue> = Some(result::optional_ok::<T>)
+        CODEC: Option<ValueCodec> = Some(ValueCodec::of_any_option::<T>())
+    }
+    [T: Clone + Send + Sync + 'static, E] Result<Vec<T>, E> {
+        CODEC: Option<ValueCodec> = Some(ValueCodec::of_any_vec::<T>())
     }
     [T: Clone + Send + Sync + 'static, E] Result<T, E> {
-        PLAIN_OK: Option<ToValue> = Some(result::plain_ok::<T>)
+        PLAIN_OK: Option<Cloner> = Some(Cloner::by_value::<T>())
     }
     [T: Debug + 'static, E] Result<T, E> { DEBUG_OK: Option<Show> = Some(show::<T>) }
     [T, E: Into<Box<dyn Error + Send + Sync>> + 'static] Result<T, E> {
@@ -348,20 +393,4 @@ probes! {
 
 fn show<T: Debug + 'static>(kept: &Opaque) -> Option<&dyn Debug> {
     Some(kept.get::<T>()?)
-}
-
-/// `None` is nil, and `Some` is whatever its contents are.
-const fn optional<T: Clone + Send + Sync + 'static>() -> ValueCodec {
-    ValueCodec {
-        read: |argument| {
-            argument.read_with(argument.get::<Option<T>>(), |it| {
-                it.clone().map_or(Value::Nil, Value::new)
-            })
-        },
-        write: |value, by_reference, argument| {
-            let value = if value.is_nil() { Some(None) } else { value.to::<T>().ok().map(Some) };
-            write(value, by_reference, argument)
-        },
-        inner: Some(Type::of::<T>()),
-    }
 }

@@ -87,7 +87,7 @@ impl KeptInvocation {
     fn lend(&self) -> impl Iterator<Item = Argument<'_>> {
         self.arguments.iter().map(|(kept, cloner)| {
             // What is bound to another thread cannot be lent, so it stays wrapped.
-            (cloner.lend)(kept).unwrap_or_else(|| Argument::new(Value::Other(kept.clone())))
+            cloner.lend(kept).unwrap_or_else(|| Argument::new(Value::Other(kept.clone())))
         })
     }
 
@@ -118,7 +118,9 @@ impl KeptInvocation {
             return Err(SendError::new(Destination::of(target), self.selector, cause));
         }
         let mut arguments = ArgumentList::new();
-        self.lend().for_each(|argument| arguments.0.push(argument));
+        for (kept, cloner) in &self.arguments {
+            (cloner.write)(kept, arguments.push_vacant(kept.ty())).expect("the cloner kept it");
+        }
         target.perform_for_value(self.selector, &mut arguments.0)
     }
 }

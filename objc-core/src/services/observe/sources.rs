@@ -11,7 +11,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::Mutex;
 
 use super::super::accessors::{self, Use};
-use super::super::key_path::{check_after_nil, split};
+use super::super::elements::element_at;
+use super::super::key_path::{Next, split};
 use super::local::CatchUp;
 use super::observer::Observer;
 use super::{channel, class_of, owner_of_keys};
@@ -72,8 +73,10 @@ impl Sources {
         pending: &mut Vec<Pending>,
         visit: &mut impl FnMut(&Object, &str) -> Result<(), KeyError>,
     ) -> Result<(), KeyError> {
-        let keys = split(path)?;
-        for (index, &key) in keys.iter().enumerate() {
+        let all_keys = split(path)?;
+        let mut keys = all_keys.as_slice();
+        while let [key, rest @ ..] = keys {
+            let key = *key;
             let owner = owner_of_keys(&object)?;
             accessors::check_on_object(&owner, key, purpose)?;
             if self.found.insert((owner.clone(), key.to_owned())) {
@@ -86,13 +89,21 @@ impl Sources {
                 }));
             }
 
-            let rest = &keys[index + 1..];
-            if !rest.is_empty() {
-                self.can_move = true;
-                match owner.object_for_key(key)? {
-                    Some(next) => object = next,
-                    None => return check_after_nil(&owner, key, rest, purpose),
+            if rest.is_empty() {
+                break;
+            }
+            self.can_move = true;
+            match owner.next_on_path(keys, purpose) {
+                Ok(Next::Object { object: next, keys_used }) => {
+                    object = next;
+                    keys = &keys[keys_used..];
                 }
+                Ok(Next::Inside(mut whole)) => {
+                    let found = element_at(&owner, keys, &mut whole);
+                    return found.map(drop).or_else(unless_absent_for_now);
+                }
+                Ok(Next::Nil) => break,
+                Err(error) => return unless_absent_for_now(error),
             }
         }
         Ok(())
@@ -119,6 +130,11 @@ impl Sources {
             held: Mutex::new(Held { renewals: 0, all: Some(Vec::new()) }),
         }))
     }
+}
+
+/// An element that may yet appear can be observed, and is nil until then.
+fn unless_absent_for_now(error: KeyError) -> Result<(), KeyError> {
+    if error.is_absent_for_now() { Ok(()) } else { Err(error) }
 }
 
 /// What the class, its superclasses and their categories say that `key` depends on, added up.

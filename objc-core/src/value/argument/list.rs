@@ -28,6 +28,25 @@ impl<'a> ArgumentList<'a> {
         self.append(arguments.map(|(&ty, &place)| (ty, place, State::Live)));
     }
 
+    /// Appends room for a `ty`, to be filled where it is.
+    #[inline]
+    pub(crate) fn push_vacant(&mut self, ty: &'static Type) -> &mut Argument<'a> {
+        let index = self.0.len();
+        self.0.reserve(1);
+        // SAFETY: there is room for one more, which is written before it is counted.
+        unsafe {
+            self.0.as_mut_ptr().add(index).write(Argument::vacant(Type::of::<()>()));
+            self.0.set_len(index + 1);
+        }
+        let argument = &mut self.0[index];
+        if Argument::fits_inline(ty) {
+            argument.ty = ty
+        } else {
+            argument.make_room(ty)
+        }
+        argument
+    }
+
     /// Writes each argument where it will stay, which `push` would not.
     #[inline]
     fn append(

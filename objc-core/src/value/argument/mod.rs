@@ -134,11 +134,16 @@ impl<'a> Argument<'a> {
         Self { ty, place, state, borrows: PhantomData }
     }
 
+    #[inline]
+    fn fits_inline(ty: &Type) -> bool {
+        ty.layout.size() <= size_of::<Words<3>>() && ty.layout.align() <= align_of::<Words<3>>()
+    }
+
     /// Room for a value.
     #[inline]
     pub(crate) fn vacant(ty: &'static Type) -> Self {
         let layout = ty.layout;
-        if layout.size() <= size_of::<Words<3>>() && layout.align() <= align_of::<Words<3>>() {
+        if Self::fits_inline(ty) {
             Self::with(ty, Place::Inline(Words::uninit()), State::Vacant)
         } else if layout.size() == 0 {
             Self::with(
