@@ -35,6 +35,7 @@ use crate::types::selector::Sel;
 use crate::types::signature::Signature;
 use crate::value::Value;
 use crate::value::argument::{Argument, ArgumentList};
+use crate::value::convert::ValueError;
 
 type BoxedError = Box<dyn Error + Send + Sync>;
 
@@ -209,6 +210,18 @@ impl<'a> DynamicCall<'a> {
         let (result, outcome) = (Argument::new(result), Ok(stand_in.clone()));
         results.push(KeptResult { result, outcome, is_from_original: false });
         Ok(stand_in)
+    }
+
+    /// Checks that the closure may return `value`, while it can still do something else.
+    ///
+    /// # Errors
+    /// If returning it would make the send fail.
+    #[inline]
+    pub fn check_result(&self, value: &Value) -> Result<(), ValueError> {
+        if self.results.borrow().iter().any(|it| it.was_given_as(Ok(value))) {
+            return Ok(());
+        }
+        value.write_result(&mut Argument::vacant(self.signature().result()))
     }
 
     #[cold]

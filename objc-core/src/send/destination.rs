@@ -43,6 +43,13 @@ impl<'a> Destination<'a> {
         Self { receiver, table }
     }
 
+    /// For a send to `super` in a method of `class`, if the receiver is a kind of that.
+    pub(super) fn above(receiver: &'a Object, class: Class) -> Option<Self> {
+        let table = class.superclass()?.table();
+        let is_reachable = receiver.table().is_kind_of(class) && receiver.is_on_this_thread();
+        is_reachable.then_some(Self { receiver, table })
+    }
+
     /// For a send to `super` in a class method of `T`.
     ///
     /// # Panics

@@ -23,6 +23,7 @@ pub(crate) mod forward;
 mod frame;
 pub(crate) mod function;
 mod imp;
+mod inherited;
 pub(crate) mod invocation;
 mod lookup;
 pub(crate) mod perform;

@@ -16,6 +16,7 @@ use crate::types::ty::Type;
 use crate::value::Value;
 use crate::value::argument::{Argument, ArgumentList};
 use crate::value::convert::ValueError;
+use crate::value::returned::ReturnedError;
 
 /// A tuple of arguments that borrow nothing, or only for `'static`, as string literals do.
 ///
@@ -85,13 +86,19 @@ impl Object {
         let failed =
             |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
         self.perform_then::<_, E>(selector, arguments, |result| {
-            if self.is_local()
-                && let Some(value) = result.to_local_value()
-            {
-                return Ok(value);
-            }
-            result.take_outcome().map_err(failed)
+            self.take_value(result).map_err(failed)
         })?
+    }
+
+    /// The `result` of one of this object's methods as a value, or its `Err`.
+    #[inline(always)]
+    pub(super) fn take_value(&self, result: &mut Argument<'_>) -> Result<Value, ReturnedError> {
+        if self.is_local()
+            && let Some(value) = result.to_local_value()
+        {
+            return Ok(value);
+        }
+        result.take_outcome()
     }
 
     /// As [`perform_for_value`](Self::perform_for_value), with each value converted to the type of its
