@@ -75,21 +75,21 @@ fn is_auto_trait(path: &Path) -> bool {
 }
 
 fn entry_maker_name(message: &Message) -> Ident {
-    message.selector.hidden(if message.is_class_method() { "class_entry" } else { "entry" })
+    message.selector.hidden(if message.is_class_method() { "class_finder" } else { "finder" })
 }
 
-/// The function that makes a message's `Entry` from the declaration at `place`. It stands outside the
+/// The function that makes a message's `TypedMessage` from the declaration at `place`. It stands outside the
 /// trait, where no attribute of the user's can change its types.
 fn entry_maker(core: &Core, message: &Message, place: &TokenStream) -> TokenStream {
     let (private, object) = (core.private(), local("object"));
     let (cfgs, name, generics) = (message.cfgs(), entry_maker_name(message), message.generics());
-    let (own, ty) = (&message.shape.receiver, message.entry_type(private));
+    let (own, ty) = (&message.shape.receiver, message.typed_message_type(private));
     let lifetime = if message.is_class_method() { quote!('static) } else { quote!(#own) };
     quote! {
         #cfgs
         #[inline]
         fn #name #generics(#object: &#lifetime #core::Object) -> #ty {
-            unsafe { #private::Entry::required(#object, &#place) }
+            unsafe { #private::TypedMessage::required(#object, &#place) }
         }
     }
 }
@@ -133,18 +133,19 @@ impl Protocol {
         let (mut methods, mut class_methods) = (TokenStream::new(), TokenStream::new());
         for message in &self.messages {
             let maker = entry_maker_name(message);
-            let entry = message.entry(
+            let finder = message.finder(
                 core,
                 private,
                 |receiver| quote!(<dyn #name>::#maker(#private::Adopter::__object(#receiver))),
             );
-            let entry = entry.undocumented().whole(Visibility::Inherited);
+            let finder = finder.undocumented().whole(Visibility::Inherited);
             if let Some(witness) = message.class_witness(private) {
                 methods.extend(witness.undocumented().whole(Visibility::Inherited));
-                class_methods.extend([message.typed_method(core, &quote!(Self)).whole(vis), entry]);
+                class_methods
+                    .extend([message.typed_method(core, &quote!(Self)).whole(vis), finder]);
             } else {
                 let typed = message.typed_method(core, &quote!(<Self as #name>));
-                methods.extend([typed.whole(Visibility::Inherited), entry]);
+                methods.extend([typed.whole(Visibility::Inherited), finder]);
             }
         }
         for mut function in self.broken.iter().cloned() {

@@ -49,8 +49,8 @@ impl Selector {
         self.name.matches(':').count()
     }
 
-    /// The hidden method that returns the typed entry for this message.
-    pub(crate) fn entry(&self) -> Ident {
+    /// The hidden method that returns the `TypedMessage` for this message.
+    pub(crate) fn finder(&self) -> Ident {
         self.hidden("send")
     }
 

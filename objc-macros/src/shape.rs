@@ -205,10 +205,14 @@ impl Shape {
         })
     }
 
-    /// The type of the typed entry, in a function whose elision gives the result its lifetimes.
-    pub(crate) fn entry_type(&self, private: &TokenStream, receiver: impl ToTokens) -> TokenStream {
+    /// The type of the `TypedMessage`, in a function whose elision gives the result its lifetimes.
+    pub(crate) fn typed_message_type(
+        &self,
+        private: &TokenStream,
+        receiver: impl ToTokens,
+    ) -> TokenStream {
         let Self { parameters, result, .. } = self;
-        quote!(#private::Entry<#receiver, fn((#(#parameters,)*)), #result>)
+        quote!(#private::TypedMessage<#receiver, fn((#(#parameters,)*)), #result>)
     }
 
     /// The names of the primitives in the types, if each type is `()`, a primitive or a reference to

@@ -252,7 +252,7 @@ impl Eq for Bundle {}
 
 fn classes(batch: &[&'static Registration]) -> Vec<Class> {
     let classes = batch.iter().filter_map(|registration| match registration {
-        Registration::Class(descriptor) => descriptor.attached(),
+        Registration::Class(descriptor) => descriptor.registered(),
         _ => None,
     });
     let mut classes: Vec<_> = classes.collect();
@@ -262,7 +262,7 @@ fn classes(batch: &[&'static Registration]) -> Vec<Class> {
 
 fn categories(batch: &[&'static Registration]) -> Vec<(Class, &'static Category)> {
     let categories = batch.iter().filter_map(|registration| match registration {
-        Registration::Block(block) => block.0.class.attached().zip(block.0.category),
+        Registration::Block(block) => block.0.class.registered().zip(block.0.category),
         _ => None,
     });
     let mut categories: Vec<_> = categories.collect();

@@ -18,15 +18,15 @@ use super::handle_type::HandleType;
 use super::protocol::Protocol;
 use super::wrapper::Wrapper;
 use crate::object::header::Object;
-use crate::object::heap::{InstanceHook, Shape};
+use crate::object::heap::{Allocation, InstanceHook};
 use crate::object::id::Id;
 use crate::object::traits::{KindOf, ObjcClass};
 use crate::sync::static_ref::AtomicRef;
 use crate::types::abi::Code;
-use crate::types::facts::DeclaredTypes;
 use crate::types::signature::{Signature, TypedSel};
 use crate::types::source::{About, Source, Visibility};
 use crate::types::ty::{DropFn, drop_fn, without_paths};
+use crate::types::type_map::DeclaredTypes;
 
 /// Makes a `Default` value an object of the given class.
 pub type Constructor = fn(Class) -> Id<Object>;
@@ -64,7 +64,7 @@ pub struct ClassDescriptor {
     pub(crate) parts: ClassParts,
     pub(crate) id: TypeId,
     pub(crate) layout: Layout,
-    pub(crate) shape: Shape,
+    pub(crate) allocation: Allocation,
     /// Drops a whole value. Set where the struct implements `Drop`, and so cannot be taken apart.
     pub(crate) drop: Option<DropFn>,
     pub(crate) handles: &'static [HandleType; 4],
@@ -80,7 +80,7 @@ impl ClassDescriptor {
         Self {
             id: TypeId::of::<T>(),
             layout: Layout::new::<T>(),
-            shape: Shape::of::<T>(),
+            allocation: Allocation::of::<T>(),
             drop: if parts.has_drop { drop_fn::<T>() } else { None },
             handles: const { &HandleType::of_class::<T>() },
             class: OnceLock::new(),
@@ -96,14 +96,15 @@ impl ClassDescriptor {
 
     /// The class, once start-up has attached it.
     #[inline(always)]
-    pub(crate) fn attached(&self) -> Option<Class> {
+    pub(crate) fn registered(&self) -> Option<Class> {
         self.class.get().copied()
     }
 
     /// Whether both describe one type. A rebuilt bundle has descriptors of its own for its classes.
     #[inline(always)]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        ptr::eq(self, other) || self.attached().is_some_and(|class| other.attached() == Some(class))
+        ptr::eq(self, other)
+            || self.registered().is_some_and(|class| other.registered() == Some(class))
     }
 }
 
@@ -145,7 +146,7 @@ impl fmt::Debug for Field {
 /// A method as it was written in the source.
 #[doc(alias = "objc_method_description")]
 pub struct Declaration {
-    pub(crate) key: TypedSel,
+    pub(crate) typed: TypedSel,
     /// `None` for a `#[dynamic]` method, and for one in a protocol.
     pub(crate) code: Option<Code>,
     about: About,
@@ -167,17 +168,17 @@ impl Declaration {
     pub const OVERRIDES: u8 = 32;
 
     /// # Safety
-    /// `code` is null, or a function with the key's signature. Its receiver is a [`Class`] for a
+    /// `code` is null, or a function with the typed selector's signature. Its receiver is a [`Class`] for a
     /// class method, and otherwise a reference to the class that the declaration is registered for.
     pub const unsafe fn new(
-        key: TypedSel,
+        typed: TypedSel,
         code: *const (),
         about: About,
         parameter_names: &'static [&'static str],
         flags: u8,
     ) -> Self {
         Self {
-            key,
+            typed,
             code: Code::new(code),
             about,
             parameter_names,
@@ -193,7 +194,7 @@ impl Declaration {
 /// It is one flat call, because each nested call or struct costs compile time for every method.
 ///
 /// # Safety
-/// As for [`Declaration::new`], where the key has `signature`.
+/// As for [`Declaration::new`], where the typed selector has `signature`.
 #[expect(clippy::too_many_arguments)]
 #[track_caller]
 pub const unsafe fn declare(
@@ -210,9 +211,9 @@ pub const unsafe fn declare(
     let location = Location::caller();
     let source = Source { file: location.file(), line: location.line() };
     let about = About { name, visibility, doc, source };
-    let key = TypedSel::new(selector, signature);
+    let typed = TypedSel::new(selector, signature);
     // SAFETY: `code` is null, or has `signature` and takes the receiver that `flags` names.
-    let mut declaration = unsafe { Declaration::new(key, code, about, parameter_names, flags) };
+    let mut declaration = unsafe { Declaration::new(typed, code, about, parameter_names, flags) };
     declaration.module = module;
     declaration
 }
@@ -220,12 +221,12 @@ pub const unsafe fn declare(
 impl Declaration {
     /// The name of the method's selector.
     pub const fn selector_name(&self) -> &'static str {
-        self.key.name
+        self.typed.name
     }
 
     /// The types of the arguments and the result.
     pub fn signature(&self) -> &'static Signature {
-        self.key.signature
+        self.typed.signature
     }
 
     /// The method's Rust name, visibility, documentation and location.
@@ -282,7 +283,7 @@ impl Declaration {
 
 impl fmt::Debug for Declaration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} ({})", self.key.name, self.key.signature, self.about.source)
+        write!(f, "{} {} ({})", self.typed.name, self.typed.signature, self.about.source)
     }
 }
 

@@ -10,10 +10,10 @@ use crate::object::header::Object;
 use crate::object::id::Id;
 use crate::object::threading::Threading;
 use crate::object::traits::{ObjcClass, ObjectType};
-use crate::types::facts::Facts;
 use crate::types::ty::Type;
+use crate::types::type_map::TypeMap;
 
-static HANDLES: Facts<HandleType> = Facts::new();
+static HANDLES: TypeMap<HandleType> = TypeMap::new();
 
 /// Says that a type is one pointer to an object, null for `None`.
 pub(crate) struct HandleType {
@@ -56,7 +56,7 @@ impl HandleType {
     }
 
     pub(crate) fn register(&'static self) {
-        HANDLES.learn(self.id, self);
+        HANDLES.insert(self.id, self);
     }
 
     /// Takes the place of `old`, an earlier build's description of this type, if that is in use.
@@ -96,13 +96,13 @@ impl HandleType {
 
     /// The class that the type names; `None` for a protocol.
     pub(crate) fn class(&self) -> Option<Class> {
-        self.class.and_then(|descriptor| descriptor().attached())
+        self.class.and_then(|descriptor| descriptor().registered())
     }
 
     /// Whether every value of this type is, bit for bit, a value of `other`.
     pub(crate) fn is_subtype_of(&self, other: &Self) -> bool {
         let is_kind = other.class().is_some_and(|other| {
-            Some(other) == Object::DESCRIPTOR.attached()
+            Some(other) == Object::DESCRIPTOR.registered()
                 || self.class().is_some_and(|class| class.is_subclass_of(other))
         });
         let owns_alike = self.shares_counts_with(other) || !(self.owned || other.owned);

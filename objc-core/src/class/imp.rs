@@ -133,7 +133,7 @@ impl Imp {
         selector: Sel,
         signature: &'static Signature,
     ) -> Option<Self> {
-        let body = Body::LookUp(class.superclass()?, selector.key(signature));
+        let body = Body::LookUp(class.superclass()?, selector.typed(signature));
         // Needing `class` keeps the body out of the superclass, where it would lead to itself.
         Some(Self::new(signature, Needs::KindOf(class), body))
     }

@@ -120,7 +120,7 @@ impl Class {
     /// that was built at run time.
     pub fn about(self) -> Option<&'static About> {
         let compiled = self.0.compiled;
-        (compiled.attached() == Some(self)).then_some(&compiled.parts.about)
+        (compiled.registered() == Some(self)).then_some(&compiled.parts.about)
     }
 
     /// The class's own fields, `base` aside, in the order declared. For a class that was built at

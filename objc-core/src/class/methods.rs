@@ -93,7 +93,7 @@ impl Runtime {
         self[class]
             .methods
             .entry(selector)
-            .or_insert_with(|| MethodEntry::new(selector.key(signature)))
+            .or_insert_with(|| MethodEntry::new(selector.typed(signature)))
     }
 
     /// Forgets an entry that has nothing left, so that its selector is free to take other types.

@@ -13,8 +13,8 @@ use super::runtime::Runtime;
 use crate::object::header::Object;
 use crate::object::traits::{Conformer, ObjcClass, ObjectType};
 use crate::sync::static_ref::Identity;
-use crate::types::facts::DeclaredTypes;
 use crate::types::source::About;
+use crate::types::type_map::DeclaredTypes;
 
 /// A trait marked with [`#[objc_protocol]`](macro@crate::objc_protocol), as a run-time value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -37,7 +37,7 @@ impl Runtime {
         let owner = self.first_root().filter(|_| is_root).unwrap_or(class);
         if let Some(number) = self[owner].free_slots.next() {
             declaration.set_slot(number);
-            self.declarations.insert(declaration.key.address(), (owner, declaration));
+            self.declarations.insert(declaration.typed.address(), (owner, declaration));
         }
     }
 

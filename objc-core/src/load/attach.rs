@@ -144,13 +144,13 @@ pub(crate) fn detach(
     for registration in batch {
         match registration {
             Registration::Class(descriptor) => {
-                if let Some(class) = descriptor.attached().filter(|&class| !is_kept(class)) {
+                if let Some(class) = descriptor.registered().filter(|&class| !is_kept(class)) {
                     runtime.hide(class);
                 }
             }
             Registration::Protocol(protocol) => runtime.protocols.retain(|it| it != protocol),
             Registration::Block(block) => {
-                if let Some((class, category)) = block.0.class.attached().zip(block.0.category) {
+                if let Some((class, category)) = block.0.class.registered().zip(block.0.category) {
                     runtime[class].categories.retain(|&it| it != category);
                     class.metaclass().forget_bodies_of(category);
                 }
@@ -231,7 +231,8 @@ impl Earlier {
 impl Staged {
     /// The class that something declared at `source` builds on.
     fn class(&mut self, descriptor: &'static ClassDescriptor, source: Source) -> Option<Class> {
-        let class = descriptor.attached().or(self.classes.get(&ptr::from_ref(descriptor)).copied());
+        let class =
+            descriptor.registered().or(self.classes.get(&ptr::from_ref(descriptor)).copied());
         if class.is_none() {
             let path = descriptor.parts.path;
             self.problems.push(format!("{source}: `{path}` is in a library that is not attached"));
@@ -297,7 +298,7 @@ impl Staged {
             let entry = MethodEntry {
                 declaration: Some(declaration),
                 body: Imp::declared(declaration, class, origin),
-                ..MethodEntry::new(&declaration.key)
+                ..MethodEntry::new(&declaration.typed)
             };
             let table = self.methods.entry(class).or_default();
             let selector = Sel::intern(declaration.selector_name());
@@ -437,7 +438,7 @@ fn blueprint(
     };
     let constructor = descriptor.parts.constructor;
     Blueprint {
-        shape: descriptor.shape,
+        allocation: descriptor.allocation,
         constructor,
         init,
         dealloc,

@@ -23,7 +23,7 @@ impl Class {
     #[inline]
     #[track_caller]
     pub fn of<T: ObjcClass>() -> Self {
-        match T::DESCRIPTOR.attached() {
+        match T::DESCRIPTOR.registered() {
             Some(class) if class.0.initialization.is_done() => class,
             _ => first_use(T::DESCRIPTOR),
         }
@@ -67,7 +67,7 @@ impl ClassDescriptor {
     /// The class, after start-up but with no initialization.
     pub(crate) fn class(&self) -> Result<Class, ClassError> {
         startup::start()?;
-        self.attached().ok_or(ClassError::NotAttached(self.parts.path))
+        self.registered().ok_or(ClassError::NotAttached(self.parts.path))
     }
 }
 

@@ -13,7 +13,7 @@
 //! 4. An `&Object` covers one word. The allocation's provenance is exposed, and [`whole`] picks it
 //!    up again for whatever reaches further.
 //! 5. An object in `DEFERRED` has lost its last strong handle, so the queue owns it.
-//! 6. Once the value has been dropped, its first word points to the allocation's [`Shape`], for the
+//! 6. Once the value has been dropped, its first word points to the [`Allocation`], for the
 //!    last weak handle to free the memory with.
 //! 7. A local object is deallocated by the thread that made it, its *owner*, and no other thread
 //!    touches its [`LocalCounts`].
@@ -64,7 +64,7 @@ struct LocalHeaders(LocalHeader, Header);
 
 /// How to set up and take down the values of one Rust type.
 pub(crate) struct Blueprint {
-    pub(crate) shape: Shape,
+    pub(crate) allocation: Allocation,
     /// `None` if the type is not `Default`.
     pub(crate) constructor: Option<Constructor>,
     /// Superclass first.
@@ -81,7 +81,7 @@ impl Blueprint {
     /// Whether the type is `LocalObject` or a class below it.
     #[inline(always)]
     pub(crate) const fn is_local(&self) -> bool {
-        self.shape.is_local
+        self.allocation.is_local
     }
 
     /// The blueprint whose functions are to run.
@@ -122,13 +122,13 @@ impl InstanceHook {
 
 /// The layout of an allocation, and the offset of the value in it.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct Allocation {
     layout: Layout,
     offset: usize,
     is_local: bool,
 }
 
-impl Shape {
+impl Allocation {
     pub(crate) const fn of<T: ObjcClass>() -> Self {
         Self::new::<T>(T::Threading::IS_LOCAL)
     }
@@ -143,7 +143,7 @@ impl Shape {
     }
 
     /// # Safety
-    /// `object` was allocated with this shape, and nothing uses it any more.
+    /// `object` was allocated in this way, and nothing uses it any more.
     #[inline(always)]
     pub(super) unsafe fn free(self, object: NonNull<Object>) {
         // SAFETY: `allocate` put the value `offset` bytes into an allocation of this layout.
@@ -169,7 +169,7 @@ pub(super) unsafe fn allocate<T, K: Threading>(
     value: T,
     table: &'static DispatchTable,
 ) -> NonNull<Object> {
-    let Shape { layout, offset, .. } = const { Shape::new::<T>(K::IS_LOCAL) };
+    let Allocation { layout, offset, .. } = const { Allocation::new::<T>(K::IS_LOCAL) };
     let owner = if K::IS_LOCAL { Some(ThreadToken::current()) } else { None };
     // SAFETY: the layout is not empty. It has room for a `T` at `offset`, and for the headers just
     // before it, where they are aligned because an `Object` is aligned at least as strictly.
@@ -312,7 +312,7 @@ pub(super) fn strong_count(object: &Object) -> u32 {
 /// The value of `object` has been dropped, and no handle is left.
 pub(super) unsafe fn free_remains(object: NonNull<Object>) {
     // SAFETY: `take_down` left the shape in the value's place, and nothing else uses the memory.
-    unsafe { object.cast::<&Shape>().read().free(object) }
+    unsafe { object.cast::<&Allocation>().read().free(object) }
 }
 
 #[inline]
@@ -354,7 +354,7 @@ pub(super) unsafe fn destroy(object: NonNull<Object>) {
             && !counts(object.as_ptr()).has_had_weak()
             && header(object.as_ptr()).attachments.is_empty()
         {
-            blueprint.shape.free(object);
+            blueprint.allocation.free(object);
         } else {
             deallocate(object);
         }
@@ -499,9 +499,9 @@ unsafe fn take_down(object: NonNull<Object>, unwinding: &mut Unwinding) {
         unsafe { attachments.drop_all(unwinding) };
     }
     // SAFETY: the value is gone, and its first word has room for a reference (rule 6).
-    unsafe { object.cast::<&Shape>().write(&blueprint.shape) };
+    unsafe { object.cast::<&Allocation>().write(&blueprint.allocation) };
     if local.is_none_or(LocalCounts::release_weak) && counts.release_value() {
         // SAFETY: no handle of either kind is left.
-        unsafe { blueprint.shape.free(object) };
+        unsafe { blueprint.allocation.free(object) };
     }
 }

@@ -140,7 +140,7 @@ unsafe impl<T: ObjcClass> ObjectType for T {
             return true;
         }
         let is_kind =
-            T::DESCRIPTOR.attached().is_some_and(|class| object.table().is_kind_of(class));
+            T::DESCRIPTOR.registered().is_some_and(|class| object.table().is_kind_of(class));
         // SAFETY: an instance of a local class is an allocated local object.
         is_kind && (!T::Threading::IS_LOCAL || unsafe { object.is_local_to_this_thread() })
     }

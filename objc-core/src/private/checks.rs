@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::Class;
-use crate::send::site::typed::Entry;
+use crate::send::site::typed::TypedMessage;
 
 /// Refuses an untyped send whose first keyword is the name of a typed method.
 #[diagnostic::on_unimplemented(
@@ -16,7 +16,7 @@ use crate::send::site::typed::Entry;
 pub trait Spelled {}
 
 #[diagnostic::do_not_recommend]
-impl<F, R> Spelled for Entry<'_, F, R> {}
+impl<F, R> Spelled for TypedMessage<'_, F, R> {}
 
 /// Refuses a method that differs from an inherited one in its labels alone.
 #[diagnostic::on_unimplemented(
@@ -28,7 +28,7 @@ impl<F, R> Spelled for Entry<'_, F, R> {}
 pub trait SameLabels {}
 
 #[diagnostic::do_not_recommend]
-impl<F, R> SameLabels for Entry<'_, F, R> {}
+impl<F, R> SameLabels for TypedMessage<'_, F, R> {}
 
 /// What `#[overrides]` asks for where no superclass declares the message. Nothing implements it.
 #[diagnostic::on_unimplemented(
@@ -54,8 +54,8 @@ pub trait Wrapped {}
 )]
 pub trait InProtocol {}
 
-/// The types of an entry's arguments, as a tuple, and of its result.
-pub fn types_of<A, R>(_: Entry<'_, fn(A), R>) -> (PhantomData<A>, PhantomData<R>) {
+/// The types of a typed message's arguments, as a tuple, and of its result.
+pub fn types_of<A, R>(_: TypedMessage<'_, fn(A), R>) -> (PhantomData<A>, PhantomData<R>) {
     (PhantomData, PhantomData)
 }
 

@@ -25,9 +25,9 @@ pub use crate::object::threading::{Shared, check_field};
 pub use crate::object::traits::Conformer;
 pub use crate::send::site::classify::ClassifyOwned;
 pub use crate::send::site::message::Message::{To, ToNil};
-pub use crate::send::site::message::{Inferred, Site};
+pub use crate::send::site::message::{Inferred, WrittenSel};
 pub use crate::send::site::receiver::{open, open_super};
-pub use crate::send::site::typed::Entry;
+pub use crate::send::site::typed::TypedMessage;
 pub use crate::types::selector::Literal;
 pub use crate::types::signature::{TypedSel, linked_signature, signature};
 pub use crate::types::source::Visibility::{Private, Public, Restricted};
@@ -35,8 +35,8 @@ pub use crate::types::ty::{Lent, Written};
 pub use crate::value::result::ResultOps;
 pub use crate::value::type_ops::{Fallback, Probe, TypeOps};
 
-/// A key, spelled with no lifetime so that it takes no part in elision.
-pub type StaticKey = &'static TypedSel;
+/// A typed selector, spelled with no lifetime so that it takes no part in elision.
+pub type StaticTypedSel = &'static TypedSel;
 
 /// An [`About`], in fewer tokens than its literal.
 pub const fn about(

@@ -230,13 +230,16 @@ impl<'a> Call<'a> {
     /// `frame` has the call's signature. Its arguments are consumed whatever happens.
     #[inline(never)]
     pub(super) unsafe fn run(&self, frame: Frame<'_>) -> Result<(), SendError> {
-        let mut call = *self;
+        // The caller has just written the call, so copying it at once would stall the processor.
+        let mut call = self;
+        let mut later;
         while !call.node.applies.to(call.signature) {
-            match call.next() {
-                Some(next) => call = next,
+            let Some(next) = call.next() else {
                 // SAFETY: the frame's arguments have not been used.
-                None => return unsafe { call.end(frame) },
-            }
+                return unsafe { call.end(frame) };
+            };
+            later = next;
+            call = &later;
         }
         // SAFETY: the node applies, and the frame has the call's signature.
         let run = || unsafe { call.run_node(frame) };
@@ -250,24 +253,23 @@ impl<'a> Call<'a> {
     /// As for [`run`](Self::run), and the node applies.
     #[inline(always)]
     unsafe fn run_node(&self, frame: Frame<'_>) -> Result<(), SendError> {
-        let call = self;
-        let Self { receiver, signature, .. } = *call;
+        let Self { receiver, signature, .. } = *self;
         // SAFETY: the node applies, so it takes the receiver and the frame. For a look-up node, that
         // means that the receiver is an instance of its class.
         unsafe {
-            match call.node.body {
+            match self.node.body {
                 Body::Native(code) => frame.apply(signature, code, whole(receiver).cast()),
-                Body::Closure(code, _) => frame.apply(signature, code, call.address()),
+                Body::Closure(code, _) => frame.apply(signature, code, self.address()),
                 Body::Framed(enter, _) => {
-                    let failed = |error| SendError::of_body(receiver, call.selector, error);
-                    return enter(call.address(), frame).map_err(failed);
+                    let failed = |error| SendError::of_body(receiver, self.selector, error);
+                    return enter(self.address(), frame).map_err(failed);
                 }
                 Body::LookUp(class, message) => {
                     match class.table().codes.get(class.table().code_key(message)) {
                         Some(code) => frame.apply(signature, code, whole(receiver).cast()),
                         None => {
                             let destination = Destination::starting_at(receiver, class.table());
-                            return deliver(destination, message, Some(call.selector), frame);
+                            return deliver(destination, message, Some(self.selector), frame);
                         }
                     }
                 }

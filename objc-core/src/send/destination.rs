@@ -57,7 +57,7 @@ impl<'a> Destination<'a> {
     #[inline]
     #[track_caller]
     pub(super) fn class_super<T: Subclass>(class: Class) -> Self {
-        let start = T::Super::DESCRIPTOR.attached().map(Class::metaclass);
+        let start = T::Super::DESCRIPTOR.registered().map(Class::metaclass);
         match start.filter(|&start| Object::table(&class).is_kind_of(start)) {
             Some(start) => Self { receiver: class.into(), table: start.table() },
             None => unrelated(class, T::DESCRIPTOR.parts.about.name),

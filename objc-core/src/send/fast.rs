@@ -136,7 +136,7 @@ impl Destination<'_> {
                 return E::call(arguments, code, whole(receiver).cast());
             }
             cold_path();
-            missed::<E, A, R>(receiver, arguments.repack(), table, &declaration.key)
+            missed::<E, A, R>(receiver, arguments.repack(), table, &declaration.typed)
         }
     }
 
@@ -159,7 +159,7 @@ impl Destination<'_> {
         }
         cold_path();
         // SAFETY: the types are the declaration's.
-        unsafe { self.send::<E, A, R>(&declaration.key, arguments) }
+        unsafe { self.send::<E, A, R>(&declaration.typed, arguments) }
     }
 }
 

@@ -85,7 +85,7 @@ impl Destination<'_> {
 
     fn own_method(self, selector: Sel) -> Option<&'static TypedSel> {
         let signature = self.receiver().own_signature(selector)?;
-        Some(selector.key(signature))
+        Some(selector.typed(signature))
     }
 
     /// The typed selector of the method for `selector`, for a sender that does not know its types.

@@ -6,7 +6,7 @@ use super::destination::Destination;
 use super::error::{Cause, SendError};
 use super::fast::Report;
 use super::request::Request;
-use super::site::typed::Entry;
+use super::site::typed::TypedMessage;
 use crate::class::Class;
 use crate::object::header::Object;
 use crate::types::abi::{Arguments, Kinds};
@@ -53,7 +53,7 @@ impl Object {
         selector: Sel,
         arguments: impl OwnedArguments,
     ) -> Result<R, SendError> {
-        Entry::owned(self, selector).send_as::<Report>(arguments)
+        TypedMessage::owned(self, selector).send_as::<Report>(arguments)
     }
 
     /// Sends a message whose arguments are known only at run time too, and returns whatever the
@@ -155,7 +155,7 @@ impl Class {
     #[doc(alias = "instanceMethodSignatureForSelector")]
     #[inline]
     pub fn method_signature(self, selector: Sel) -> Option<&'static Signature> {
-        self.table().resolve(selector).map(|key| key.signature)
+        self.table().resolve(selector).map(|typed| typed.signature)
     }
 
     /// Whether instances have a method for `selector` that is declared, and nowhere as `pub`.

@@ -1,11 +1,11 @@
 //! Names and types: selectors, signatures, and the calling convention that they describe.
 
 pub(crate) mod abi;
-pub(crate) mod facts;
 pub(crate) mod selector;
 pub(crate) mod signature;
 pub(crate) mod source;
 pub(crate) mod ty;
+pub(crate) mod type_map;
 
 /// The candidate that `name` is most likely a slip for, if any is close.
 pub(crate) fn nearest<'a>(

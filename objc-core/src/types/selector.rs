@@ -46,8 +46,8 @@ impl Named for Setter {
 
 struct Interned {
     name: &'static str,
-    /// One key for each signature that the selector has had at run time.
-    keys: List<TypedSel>,
+    /// One typed selector for each signature that the selector has had at run time.
+    typed: List<TypedSel>,
 }
 
 impl Named for Interned {
@@ -100,7 +100,7 @@ impl Sel {
 
     fn add(name: &'static str) -> Self {
         Self(Identity::new(SELECTORS.get_or_file(name, || {
-            let interned = Box::leak(Box::new(Interned { name, keys: List::new() }));
+            let interned = Box::leak(Box::new(Interned { name, typed: List::new() }));
             Self(Identity::new(interned)).index();
             interned
         })))
@@ -140,14 +140,14 @@ impl Sel {
         self.0.address()
     }
 
-    /// A cache key for sending this selector with `signature`.
+    /// This selector with `signature`.
     #[doc(hidden)]
     #[inline]
-    pub fn key(self, signature: &'static Signature) -> &'static TypedSel {
-        let wanted = |key: &TypedSel| ptr::eq(key.signature, signature);
-        match self.0.get().keys.iter().find(|key| wanted(key)) {
-            Some(key) => key,
-            None => self.0.get().keys.find_or_push(wanted, TypedSel::new(self.name(), signature)),
+    pub fn typed(self, signature: &'static Signature) -> &'static TypedSel {
+        let wanted = |typed: &TypedSel| ptr::eq(typed.signature, signature);
+        match self.0.get().typed.iter().find(|typed| wanted(typed)) {
+            Some(typed) => typed,
+            None => self.0.get().typed.find_or_push(wanted, TypedSel::new(self.name(), signature)),
         }
     }
 }

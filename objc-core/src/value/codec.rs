@@ -11,11 +11,11 @@ use super::collections::{list_from, list_shape};
 use super::convert::ValueError;
 use super::returned::ReturnedError;
 use super::shape::Shape;
-use crate::types::facts::Facts;
 use crate::types::ty::Type;
+use crate::types::type_map::TypeMap;
 
 /// The codecs of types that methods name only inside others, as `Vec<Vec<u8>>` names `Vec<u8>`.
-static OF_PARTS: Facts<ValueCodec> = Facts::new();
+static OF_PARTS: TypeMap<ValueCodec> = TypeMap::new();
 
 /// A type that converts to a [`Value`] and back: numbers, text, objects, and any `Option`, `Vec`,
 /// array, tuple, set or map of such types.
@@ -115,7 +115,7 @@ impl ValueCodec {
             read: |argument| argument.read_with(argument.get::<[T]>(), any_list),
             write: |value, _, argument| write_slice::<T>(list_from(value, Value::to)?, argument),
             register_parts: || {
-                OF_PARTS.learn(TypeId::of::<fn(Vec<T>)>(), const { &Self::of_any_vec::<T>() });
+                OF_PARTS.insert(TypeId::of::<fn(Vec<T>)>(), const { &Self::of_any_vec::<T>() });
             },
             ..Self::of_any_vec::<T>()
         }
@@ -138,7 +138,7 @@ impl ValueCodec {
 
     /// Makes this the codec of `ty`, if no method gives that another.
     pub(super) fn register_for_part(&'static self, ty: &Type) {
-        OF_PARTS.learn(ty.id, self);
+        OF_PARTS.insert(ty.id, self);
         (self.register_parts)();
     }
 }

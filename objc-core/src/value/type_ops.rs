@@ -19,14 +19,14 @@ use crate::class::descriptor::{Constructor, Hooks};
 use crate::load::startup;
 use crate::object::header::Object;
 use crate::object::traits::{KindOf, ObjcClass};
-use crate::types::facts::{DeclaredTypes, Facts};
 use crate::types::ty::Type;
+use crate::types::type_map::{DeclaredTypes, TypeMap};
 use crate::value::argument::Argument;
 
-static TYPE_OPS: Facts<TypeOps> = Facts::new();
+static TYPE_OPS: TypeMap<TypeOps> = TypeMap::new();
 
 /// By the type of its `Ok`, a `Result` that can show that value. No method may name the type alone.
-static SHOWN_AS_OK: Facts<ResultOps> = Facts::new();
+static SHOWN_AS_OK: TypeMap<ResultOps> = TypeMap::new();
 
 /// Copies arguments of one type out of their message, and makes new ones from the copies.
 #[derive(Clone, Copy)]
@@ -156,7 +156,7 @@ impl TypeOps {
 
     pub(super) fn register(&'static self) {
         for id in self.ids {
-            TYPE_OPS.learn(id, self);
+            TYPE_OPS.insert(id, self);
         }
         if let Some(codec) = &self.codec {
             (codec.register_parts)();
@@ -167,7 +167,7 @@ impl TypeOps {
             codec.register_for_part(result.ok);
         }
         if let Some(result) = self.result.as_ref().filter(|it| it.debug_ok.is_some()) {
-            SHOWN_AS_OK.learn(result.ok.id, result);
+            SHOWN_AS_OK.insert(result.ok.id, result);
         }
     }
 

@@ -1,6 +1,6 @@
 //! `#[objc_category]`: a class that may be foreign gets its methods through two traits.
 //!
-//! The one with the category's name has the visible methods and the entries. A private one has the
+//! The one with the category's name has the visible methods and the finders. A private one has the
 //! bodies, the hooks and the private methods. A function with the category's name identifies it in
 //! `after = ...`, so that one `use` brings both.
 
@@ -125,12 +125,12 @@ impl Category {
                 }
             }
         }
-        // What redefines a method adds no second typed method or entry.
+        // What redefines a method adds no second typed method or finder.
         for declared in declared.iter().filter(|it| it.message.markers.overrides.is_none()) {
             let typed = block.typed_method(core, declared.message, &quote!(<Self as #name>));
             traits.with(&block.visibility(declared.message)).add(&typed);
-            for entry in declared.entries(core, core.private()) {
-                traits.visible.add(&entry.undocumented());
+            for finder in declared.finders(core, core.private()) {
+                traits.visible.add(&finder.undocumented());
             }
         }
         traits

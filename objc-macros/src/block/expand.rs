@@ -162,8 +162,8 @@ impl Block {
 }
 
 impl Declared<'_> {
-    /// The entry and, for a class method, its witness. `private` is the path of the hidden module.
-    pub(super) fn entries(
+    /// The finder and, for a class method, its witness. `private` is the path of the hidden module.
+    pub(super) fn finders(
         &self,
         core: &Core,
         private: &TokenStream,
@@ -171,10 +171,10 @@ impl Declared<'_> {
         let Self { message, code, place } = self;
         let declared =
             if message.is_class_method() { quote!(declared_for_class) } else { quote!(declared) };
-        let entry = message.entry(core, private, |receiver| {
-            quote!(unsafe { #private::Entry::#declared(&raw const *#receiver as _, &#place, #code) })
+        let finder = message.finder(core, private, |receiver| {
+            quote!(unsafe { #private::TypedMessage::#declared(&raw const *#receiver as _, &#place, #code) })
         });
-        [entry].into_iter().chain(message.class_witness(private))
+        [finder].into_iter().chain(message.class_witness(private))
     }
 }
 
@@ -201,7 +201,7 @@ pub(super) fn own(core: &Core, block: &Block) -> TokenStream {
     let (declared, tables) = block.declare(&home, |_| Some(home.clone()));
     let hidden = declared.iter().flat_map(|it| {
         let markers = [it.message.keyword_marker(&private), it.message.arity_marker(&private)];
-        it.entries(core, &private).chain(markers.into_iter().flatten())
+        it.finders(core, &private).chain(markers.into_iter().flatten())
     });
     let public = quote!(pub);
     let hidden = hidden.map(|piece| piece.whole(&public));

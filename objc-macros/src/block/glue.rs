@@ -4,8 +4,8 @@
 //! |-|-|
 //! | [body](super::body) | The user's function under a hidden name. Its address is what the caches hold. |
 //! | typed method | The user's name and signature. It sends the message, in safe code. |
-//! | entry | A hidden method, named after the selector, by which `msg_send!` finds the types. |
-//! | witness | The hidden instance method by which an override finds the types: the entry, or a stand-in for a class method's. |
+//! | finder | A hidden method, named after the selector, by which `msg_send!` finds the types. |
+//! | witness | The hidden instance method by which an override finds the types: the finder, or a stand-in for a class method's. |
 //! | markers | Hidden methods, named after a part of the selector, by which a slip in the rest is found. |
 
 use proc_macro2::TokenStream;
@@ -45,19 +45,19 @@ impl Message {
         if self.is_class_method() {
             self.selector.hidden("class_has")
         } else {
-            self.selector.entry()
+            self.selector.finder()
         }
     }
 
-    fn entry_name(&self) -> Ident {
+    fn finder_name(&self) -> Ident {
         if self.is_class_method() {
             self.selector.hidden("class_send")
         } else {
-            self.selector.entry()
+            self.selector.finder()
         }
     }
 
-    /// `owner` is the type or qualified trait that has the entry.
+    /// `owner` is the type or qualified trait that has the finder.
     pub(crate) fn typed_method(&self, core: &Core, owner: &TokenStream) -> Piece {
         let (mut sig, names) = piece::with_plain_names(&self.function.sig);
         if let Some(FnArg::Typed(class)) = sig.inputs.first_mut()
@@ -66,21 +66,21 @@ impl Message {
             // If the user wrote another type, the proof of the body reports that, and once is enough.
             *class.ty = Type::Verbatim(quote!(#core::Class));
         }
-        let (entry, receiver, arguments) = (self.entry_name(), &names[0], &names[1..]);
-        let entry = quote_spanned!(generated(self.selector.span)=> #owner::#entry(#receiver));
+        let (finder, receiver, arguments) = (self.finder_name(), &names[0], &names[1..]);
+        let finder = quote_spanned!(generated(self.selector.span)=> #owner::#finder(#receiver));
         let body = if self.markers.optional.is_some() {
             let result = &self.shape.result;
             sig.output = parse_quote!(-> ::core::option::Option<#result>);
-            quote!({ #entry.send_if_answered((#(#arguments,)*)) })
+            quote!({ #finder.send_if_answered((#(#arguments,)*)) })
         } else if let Some(fallback) = &self.markers.or_else {
             quote!({
-                match #entry.try_send((#(#arguments,)*)) {
+                match #finder.try_send((#(#arguments,)*)) {
                     ::core::result::Result::Ok(__result) => __result,
                     ::core::result::Result::Err(__error) => #fallback(#receiver, __error),
                 }
             })
         } else {
-            quote!({ #entry.send((#(#arguments,)*)) })
+            quote!({ #finder.send((#(#arguments,)*)) })
         };
 
         let mut attrs = Attrs::of(&self.function);
@@ -96,23 +96,24 @@ impl Message {
         Piece { attrs, sig: sig.into_token_stream(), body }
     }
 
-    /// The type that the entry and the witness return.
-    pub(crate) fn entry_type(&self, private: &TokenStream) -> TokenStream {
+    /// The type that the finder and the witness return.
+    pub(crate) fn typed_message_type(&self, private: &TokenStream) -> TokenStream {
         match &self.shape.receiver {
-            _ if self.is_class_method() => self.shape.entry_type(private, quote!('static)),
-            Some(lifetime) => self.shape.entry_type(private, lifetime),
-            None => self.shape.entry_type(private, quote!('_)),
+            _ if self.is_class_method() => self.shape.typed_message_type(private, quote!('static)),
+            Some(lifetime) => self.shape.typed_message_type(private, lifetime),
+            None => self.shape.typed_message_type(private, quote!('_)),
         }
     }
 
-    /// The entry. `make` gives its value from a reference to the receiver.
-    pub(crate) fn entry(
+    /// The finder. `make` gives its value from a reference to the receiver.
+    pub(crate) fn finder(
         &self,
         core: &Core,
         private: &TokenStream,
         make: impl FnOnce(TokenStream) -> TokenStream,
     ) -> Piece {
-        let (name, generics, ty) = (self.entry_name(), self.generics(), self.entry_type(private));
+        let (name, generics, ty) =
+            (self.finder_name(), self.generics(), self.typed_message_type(private));
         if !self.is_class_method() {
             let (own, value) = (&self.shape.receiver, make(quote!(self)));
             return self.hidden(quote!(fn #name #generics(&#own self) -> #ty), quote!({ #value }));
@@ -128,7 +129,7 @@ impl Message {
     pub(crate) fn class_witness(&self, private: &TokenStream) -> Option<Piece> {
         self.is_class_method().then(|| {
             let (name, generics, ty) =
-                (self.witness_name(), self.generics(), self.entry_type(private));
+                (self.witness_name(), self.generics(), self.typed_message_type(private));
             self.hidden(
                 quote!(fn #name #generics(&self) -> #ty),
                 quote!({ ::core::unreachable!() }),
@@ -153,7 +154,7 @@ impl Message {
         Some(self.marker(&self.arity_marker_name()?, quote!(#private::SameLabels)))
     }
 
-    /// A method that passes on what the search for an entry found, if that meets `bound`.
+    /// A method that passes on what the search for a finder found, if that meets `bound`.
     fn marker(&self, name: &Ident, bound: TokenStream) -> Piece {
         let (found, bound) = (local("found"), located(bound, self.selector.span));
         self.hidden(quote!(fn #name<__E: #bound>(&self, #found: __E) -> __E), quote!({ #found }))

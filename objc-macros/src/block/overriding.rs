@@ -24,7 +24,7 @@ impl Message {
         let (cfgs, witness, generics) = (self.cfgs(), self.witness_name(), self.generics());
         let (own, parameters, result) =
             (&self.shape.receiver, &self.shape.parameters, &self.shape.result);
-        let ty = located(self.entry_type(&private), at);
+        let ty = located(self.typed_message_type(&private), at);
         let complaint = Ident::new(complaint, Span::call_site().located_at(at));
         let [this, found, types] =
             ["__this", "__found", "__types"].map(|name| Ident::new(name, generated(at)));

@@ -15,9 +15,11 @@ impl Send {
         let (object, address, computed) = (local("object"), local("address"), local("selector"));
         let (open, opened) = (self.open(), local("opened"));
         let (compute, selector, span) = match &self.selector {
-            Name::Written(selector) => {
-                (None, quote!(&#private::Site(#selector, #private::Inferred::NEW)), selector.span)
-            }
+            Name::Written(selector) => (
+                None,
+                quote!(&#private::WrittenSel(#selector, #private::Inferred::NEW)),
+                selector.span,
+            ),
             Name::Computed(selector) => {
                 let core = &self.core;
                 (
@@ -27,7 +29,7 @@ impl Send {
                 )
             }
         };
-        let entry = self.entry(&object, &computed);
+        let typed_message = self.typed_message(&object, &computed);
 
         let at = generated(span);
         let classify =
@@ -53,7 +55,7 @@ impl Send {
                     #import
                     #compute
                     match #opened {
-                        #private::Some((#object, #address)) => #private::To(#address, #entry),
+                        #private::Some((#object, #address)) => #private::To(#address, #typed_message),
                         _ => #private::ToNil,
                     }
                     .with(#arguments)
@@ -81,17 +83,17 @@ impl Send {
         }
     }
 
-    /// The `Entry` that the type of `object` has for the message, or `()`.
-    fn entry(&self, object: &Ident, computed: &Ident) -> TokenStream {
+    /// The `TypedMessage` that the type of `object` has for the message, or `()`.
+    fn typed_message(&self, object: &Ident, computed: &Ident) -> TokenStream {
         let private = self.core.private();
         match (&self.selector, &self.types) {
             (_, Types::Signature(shape)) => self.written_entry(shape, object, computed),
             (Name::Computed(_), _) => quote!({ let _ = #object; }),
             (Name::Written(selector), _) => {
-                let (entry, marker) = (selector.entry(), selector.keyword_marker());
+                let (finder, marker) = (selector.finder(), selector.keyword_marker());
                 let fallback = quote! {
                     trait __Untyped {
-                        fn #entry(&self) {}
+                        fn #finder(&self) {}
                         fn #marker<__E>(&self, #object: __E) -> __E { #object }
                     }
                     impl __Untyped for #private::End {}
@@ -99,7 +101,7 @@ impl Send {
                 let mut object = object.clone();
                 object.set_span(object.span().located_at(selector.span));
                 let at = generated(selector.span);
-                let search = quote_spanned!(at=> #object.#marker(#object.#entry()));
+                let search = quote_spanned!(at=> #object.#marker(#object.#finder()));
                 quote!({ #fallback #search })
             }
         }
@@ -109,20 +111,21 @@ impl Send {
     fn written_entry(&self, shape: &Shape, object: &Ident, computed: &Ident) -> TokenStream {
         let (core, private) = (&self.core, self.core.private());
         let signature = shape.signature(private);
-        let key = match &self.selector {
+        let typed_selector = match &self.selector {
             Name::Written(selector) => {
                 quote!(const { &#private::TypedSel::new(#selector, unsafe { #signature }) })
             }
-            Name::Computed(_) => quote!(#computed.key(unsafe { #signature })),
+            Name::Computed(_) => quote!(#computed.typed(unsafe { #signature })),
         };
         let (receiver, others, result) = shape.explicit();
-        let entry = Shape { result, ..shape.clone() }.entry_type(private, &receiver);
+        let typed_message =
+            Shape { result, ..shape.clone() }.typed_message_type(private, &receiver);
         let ties = quote!(::core::marker::PhantomData<(#(&#others (),)*)>);
-        let held = local("key");
+        let held = local("typed_selector");
         quote! {
-            #private::fixed::<for<#receiver, #(#others),*> fn(&#receiver #core::Object, #private::StaticKey, #ties) -> #entry>(
-                |#object, #held, _| unsafe { #private::Entry::written(#object, #held) },
-            )(#core::ObjectType::as_object(#object), #key, ::core::marker::PhantomData)
+            #private::fixed::<for<#receiver, #(#others),*> fn(&#receiver #core::Object, #private::StaticTypedSel, #ties) -> #typed_message>(
+                |#object, #held, _| unsafe { #private::TypedMessage::written(#object, #held) },
+            )(#core::ObjectType::as_object(#object), #typed_selector, ::core::marker::PhantomData)
         }
     }
 }

@@ -101,14 +101,14 @@ impl Destination<'_> {
     /// Sends one hook, if there is a method for it.
     ///
     /// # Safety
-    /// `A` and `R` are the types of the key's signature.
+    /// `A` and `R` are the types of the typed selector's signature.
     #[inline]
-    unsafe fn ask<A: Arguments, R>(self, key: &'static TypedSel, arguments: A) -> Option<R> {
+    unsafe fn ask<A: Arguments, R>(self, hook: &'static TypedSel, arguments: A) -> Option<R> {
         // SAFETY: `A` and `R` are the hook's types, and cached code takes those.
         unsafe {
-            match self.cached_code(key) {
+            match self.cached_code(hook) {
                 Some(code) => Some(arguments.call(code, whole(self.receiver()).cast())),
-                None => self.ask_uncached(key, arguments),
+                None => self.ask_uncached(hook, arguments),
             }
         }
     }
@@ -118,12 +118,12 @@ impl Destination<'_> {
     #[inline(never)]
     unsafe fn ask_uncached<A: Arguments, R>(
         self,
-        key: &'static TypedSel,
+        hook: &'static TypedSel,
         arguments: A,
     ) -> Option<R> {
-        let selector = self.selector_of(key);
-        let Ok(Found::Callee(callee)) = self.look_up(key, selector) else { return None };
-        let sent = Sent { typed: key, selector, sent_as: selector };
+        let selector = self.selector_of(hook);
+        let Ok(Found::Callee(callee)) = self.look_up(hook, selector) else { return None };
+        let sent = Sent { typed: hook, selector, sent_as: selector };
         // SAFETY: the callee was found here for the hook's types, which the frame has.
         let call = |frame: Frame<'_>| unsafe { callee.call(self, &sent, frame) };
         // SAFETY: a callee leaves a result in the frame if it succeeds.
@@ -131,19 +131,19 @@ impl Destination<'_> {
     }
 }
 
-/// Declares the trait's method `$name` as the message `$key`.
+/// Declares the trait's method `$name` as the message `$typed selector`.
 macro_rules! hook {
-    ($class:ident :: $name:ident, $key:ident, $parameter:literal, $flags:expr) => {{
+    ($class:ident :: $name:ident, $hook:ident, $parameter:literal, $flags:expr) => {{
         let about = About {
             name: stringify!($name),
             visibility: Visibility::Public,
             doc: "From the class's `impl Resolve` or `impl Forward`.",
             source: $class::DESCRIPTOR.parts.about.source,
         };
-        let (key, code) = (TypedSel::new($key.name, $key.signature), $class::$name as *const ());
-        // SAFETY: the trait gives the method the key's signature, and a receiver that matches the
+        let (hook, code) = (TypedSel::new($hook.name, $hook.signature), $class::$name as *const ());
+        // SAFETY: the trait gives the method the typed selector's signature, and a receiver that matches the
         // flags. `#[objc_class]` registers it for the implementing class.
-        unsafe { Declaration::new(key, code, about, &[$parameter], $flags) }
+        unsafe { Declaration::new(hook, code, about, &[$parameter], $flags) }
     }};
 }
 

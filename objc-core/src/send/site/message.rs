@@ -1,7 +1,7 @@
 //! What `msg_send!` expands to: a [`Message`], and a chain of calls that vanishes when optimised.
 //!
 //! The macro calls the receiver's hidden method for the selector. If the receiver's type has none,
-//! the search ends at a local trait, whose method returns `()`. With an [`Entry`], the send is
+//! the search ends at a local trait, whose method returns `()`. With a [`TypedMessage`], the send is
 //! *typed*: the compiler checks the arguments. With `()`, it is *untyped*: the arguments' types are
 //! [classified](super::classify), and make the signature that is checked at run time.
 //!
@@ -16,7 +16,7 @@ use std::ptr;
 use super::classify::Unchecked;
 use super::nil::{Inspect, MakesNoObject, OnNil};
 use super::receiver::Address;
-use super::typed::Entry;
+use super::typed::TypedMessage;
 use crate::object::header::Object;
 use crate::send::error::SendError;
 use crate::send::fast::{OnError, Panic, Report};
@@ -30,7 +30,7 @@ use crate::types::ty::Owned;
 /// The [`TypedSel`] of a selector that is spelled out at the call site. The compiler infers its types,
 /// and makes it a constant.
 #[repr(C)]
-pub struct Site<P, R>(pub &'static str, pub Inferred<P, R>);
+pub struct WrittenSel<P, R>(pub &'static str, pub Inferred<P, R>);
 
 /// The signature with the parameters `P` and the owned result `R`.
 #[repr(transparent)]
@@ -45,20 +45,20 @@ impl<P: Kinds, R: 'static> Inferred<P, R> {
 mod sealed {
     use super::*;
 
-    /// A [`Site`], or a [`Sel`].
+    /// A [`WrittenSel`], or a [`Sel`].
     pub trait Selector<P, R>: Copy {
         fn interned(self) -> Sel;
 
-        fn key(self) -> &'static TypedSel;
+        fn typed(self) -> &'static TypedSel;
     }
 
-    impl<P, R> Selector<P, R> for &'static Site<P, R> {
+    impl<P, R> Selector<P, R> for &'static WrittenSel<P, R> {
         fn interned(self) -> Sel {
             Sel::new(self.0)
         }
 
         #[inline(always)]
-        fn key(self) -> &'static TypedSel {
+        fn typed(self) -> &'static TypedSel {
             // SAFETY: both are `repr(C)`, and have the same fields.
             unsafe { mem::transmute(self) }
         }
@@ -70,8 +70,8 @@ mod sealed {
         }
 
         #[inline]
-        fn key(self) -> &'static TypedSel {
-            Sel::key(self, Inferred::<P, R>::NEW.0)
+        fn typed(self) -> &'static TypedSel {
+            Sel::typed(self, Inferred::<P, R>::NEW.0)
         }
     }
 }
@@ -93,7 +93,7 @@ impl<T> Is<T> for T {}
 /// cannot tell which form it has made. `T` is the written result type, if any. [`nil`](super::nil)
 /// explains `Choice` and `Place`.
 pub enum Message<'o, N, E> {
-    /// To an object, with its [`Entry`] or `()`.
+    /// To an object, with its [`TypedMessage`] or `()`.
     To(Address<'o, N>, E),
     /// To nil.
     ToNil,
@@ -101,13 +101,13 @@ pub enum Message<'o, N, E> {
 
 /// A typed message with its arguments.
 pub struct Checked<'o, N, A, R> {
-    message: Message<'o, N, Entry<'o, Takes<A>, R>>,
+    message: Message<'o, N, TypedMessage<'o, Takes<A>, R>>,
     arguments: A,
 }
 
 type Takes<A> = fn(A);
 
-impl<'o, N, A, R> Message<'o, N, Entry<'o, fn(A), R>> {
+impl<'o, N, A, R> Message<'o, N, TypedMessage<'o, fn(A), R>> {
     /// Adds the arguments, which the compiler checks and coerces.
     #[inline]
     pub fn with(self, arguments: A) -> Checked<'o, N, A, R> {
@@ -146,8 +146,8 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
     #[inline(always)]
     #[track_caller]
     fn finish<E: OnError<R>>(self, nil: impl FnOnce() -> E::Output) -> E::Output {
-        let Message::To(address, entry) = self.message else { return nil() };
-        entry.send_to::<E>(address.destination(), address.is_super(), self.arguments)
+        let Message::To(address, typed) = self.message else { return nil() };
+        typed.send_to::<E>(address.destination(), address.is_super(), self.arguments)
     }
 
     /// What `invocation!` does.
@@ -156,10 +156,10 @@ impl<N, A: Arguments, R> Checked<'_, N, A, R> {
         R: Is<T>,
     {
         let live = match self.message {
-            Message::To(address, entry) => Some((address.receiver(), entry.key)),
+            Message::To(address, typed) => Some((address.receiver(), typed.selector)),
             Message::ToNil => None,
         };
-        // SAFETY: an entry's key has the entry's types, and so the parameters `A`.
+        // SAFETY: the selector of a typed message has that message's parameters, `A`.
         unsafe { keep(live, selector.interned(), self.arguments) }
     }
 }
@@ -173,30 +173,30 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
         N: OnNil<R> + Inspect<R, Choice, Place>,
         Choice: MakesNoObject<R>,
     {
-        // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
-        unsafe { self.finish::<Panic, R>(selector.key(), N::nil) }
+        // SAFETY: the typed selector has the result `R` and the parameters `P`, which describe the arguments.
+        unsafe { self.finish::<Panic, R>(selector.typed(), N::nil) }
     }
 
     /// What `try_msg_send!` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn try_send<R: 'static>(self, selector: impl Selector<P, R>) -> Result<R, SendError> {
         let nil = || Err(SendError::nil(selector.interned()));
-        // SAFETY: the key has the result `R` and the parameters `P`, which describe the arguments.
-        unsafe { self.finish::<Report, R>(selector.key(), nil) }
+        // SAFETY: the typed selector has the result `R` and the parameters `P`, which describe the arguments.
+        unsafe { self.finish::<Report, R>(selector.typed(), nil) }
     }
 
     /// # Safety
-    /// The key has the types `A` and `R`.
+    /// The typed selector has the types `A` and `R`.
     #[inline(always)]
     #[track_caller]
     unsafe fn finish<E: OnError<R>, R>(
         self,
-        key: &'static TypedSel,
+        typed: &'static TypedSel,
         nil: impl FnOnce() -> E::Output,
     ) -> E::Output {
         let Message::To(address, ()) = self.message else { return nil() };
-        // SAFETY: the key has the types `A` and `R`, by this function's contract.
-        unsafe { address.destination().send::<E, A, R>(key, self.arguments) }
+        // SAFETY: the typed selector has the types `A` and `R`, by this function's contract.
+        unsafe { address.destination().send::<E, A, R>(typed, self.arguments) }
     }
 
     /// What `invocation!` does.
@@ -205,30 +205,30 @@ impl<N, A: Arguments, P: Kinds> Unchecked<'_, N, A, (), P> {
         (): Is<T>,
     {
         let live = match self.message {
-            Message::To(address, ()) => Some((address.receiver(), selector.key())),
+            Message::To(address, ()) => Some((address.receiver(), selector.typed())),
             Message::ToNil => None,
         };
-        // SAFETY: the key has the parameters `P`, which describe the arguments.
+        // SAFETY: the typed selector has the parameters `P`, which describe the arguments.
         unsafe { keep(live, selector.interned(), self.arguments) }
     }
 }
 
-/// `live` is the receiver and the key, unless the receiver is nil.
+/// `live` is the receiver and the typed selector, unless the receiver is nil.
 ///
 /// # Safety
-/// The key's parameters have the types `A`.
+/// The typed selector's parameters have the types `A`.
 unsafe fn keep<A: Arguments>(
     live: Option<(&Object, &'static TypedSel)>,
     selector: Sel,
     arguments: A,
 ) -> Result<KeptInvocation, ArgumentError> {
-    let Some((receiver, key)) = live else { return Ok(KeptInvocation::new(selector)) };
+    let Some((receiver, typed)) = live else { return Ok(KeptInvocation::new(selector)) };
     let mut arguments = ManuallyDrop::new(arguments);
     let pointers = arguments.pointers();
     let frame = Frame::new(pointers.as_ref(), ptr::null_mut());
     let mut invocation = Invocation::new(selector);
     invocation.set_target(receiver);
-    // SAFETY: the arguments have the key's types, are given up, and outlast the invocation.
-    unsafe { invocation.arguments.adopt(key.signature, frame) };
+    // SAFETY: the arguments have the typed selector's types, are given up, and outlast the invocation.
+    unsafe { invocation.arguments.adopt(typed.signature, frame) };
     invocation.keep()
 }

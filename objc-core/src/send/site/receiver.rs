@@ -85,7 +85,7 @@ weak_receiver!(&Weak<T>);
 weak_receiver!(&&Weak<T>);
 
 /// Unless the receiver is nil: the object by its static type, on which the macro looks for a typed
-/// entry, and where the message goes.
+/// typed message, and where the message goes.
 pub type Opened<'o, T, N> = Option<(&'o T, Address<'o, N>)>;
 
 /// Where a message goes. `N` says whether the receiver could have been nil.

@@ -1,6 +1,6 @@
 //! Typed sends.
 //!
-//! A class has a hidden method for each message that it declares, which returns an [`Entry`]. A typed
+//! A class has a hidden method for each message that it declares, which returns a [`TypedMessage`]. A typed
 //! method sends through it, and `msg_send!` looks for it by name.
 #![allow(unsafe_code)]
 
@@ -17,27 +17,27 @@ use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
 
 /// A message that `receiver`'s type declares. `F` is `fn((arguments))`, and `R` is the result.
-pub struct Entry<'o, F, R> {
+pub struct TypedMessage<'o, F, R> {
     receiver: &'o Object,
-    pub(in crate::send) key: &'static TypedSel,
+    pub(in crate::send) selector: &'static TypedSel,
     /// The declaration, and its body, if it has one, as the optimiser can see it.
     own: Option<(&'static Declaration, Option<Code>)>,
     /// Known to the optimiser, which the declaration's own flag is not.
     is_class_method: bool,
     signature: PhantomData<(F, fn() -> R)>,
-    /// Invariant, because `R` may borrow for `'o` from whichever receiver the entry is used with.
+    /// Invariant, because `R` may borrow for `'o` from whichever receiver the typed message is used with.
     lifetime: PhantomData<fn(&'o ()) -> &'o ()>,
 }
 
-impl<F, R> Clone for Entry<'_, F, R> {
+impl<F, R> Clone for TypedMessage<'_, F, R> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F, R> Copy for Entry<'_, F, R> {}
+impl<F, R> Copy for TypedMessage<'_, F, R> {}
 
-impl<'o, F, R> Entry<'o, F, R> {
+impl<'o, F, R> TypedMessage<'o, F, R> {
     /// # Safety
     /// `declaration` is an instance method, and `receiver` points to a value of its class that lives
     /// for `'o`. `F` and `R` are the declaration's types with
@@ -52,7 +52,7 @@ impl<'o, F, R> Entry<'o, F, R> {
         Self {
             // SAFETY: `receiver` points to an object that lives for `'o`.
             receiver: unsafe { &*receiver.cast() },
-            key: &declaration.key,
+            selector: &declaration.typed,
             own: Some((declaration, Code::new(body))),
             is_class_method: false,
             signature: PhantomData,
@@ -60,14 +60,14 @@ impl<'o, F, R> Entry<'o, F, R> {
         }
     }
 
-    /// The entry for a protocol's message.
+    /// A message that a protocol declares.
     ///
     /// # Safety
     /// `F` and `R` are the declaration's types, with `'o` as the receiver's lifetime.
     #[inline(always)]
     pub unsafe fn required(receiver: &'o Object, declaration: &'static Declaration) -> Self {
-        // SAFETY: the key has the declaration's types, which are `F` and `R`.
-        unsafe { Self::written(receiver, &declaration.key) }
+        // SAFETY: the typed selector has the declaration's types, which are `F` and `R`.
+        unsafe { Self::written(receiver, &declaration.typed) }
     }
 
     /// # Safety
@@ -83,12 +83,12 @@ impl<'o, F, R> Entry<'o, F, R> {
     }
 
     /// # Safety
-    /// `F` and `R` are the key's types, with `'o` as the receiver's lifetime.
+    /// `F` and `R` are the typed selector's types, with `'o` as the receiver's lifetime.
     #[inline(always)]
-    pub unsafe fn written(receiver: &'o Object, key: &'static TypedSel) -> Self {
+    pub unsafe fn written(receiver: &'o Object, selector: &'static TypedSel) -> Self {
         Self {
             receiver,
-            key,
+            selector,
             own: None,
             is_class_method: false,
             signature: PhantomData,
@@ -97,16 +97,16 @@ impl<'o, F, R> Entry<'o, F, R> {
     }
 }
 
-impl<'o, A: OwnedArguments, R: 'static> Entry<'o, fn(A), R> {
+impl<'o, A: OwnedArguments, R: 'static> TypedMessage<'o, fn(A), R> {
     /// A message whose types borrow nothing.
     #[inline(always)]
     pub(in crate::send) fn owned(receiver: &'o Object, selector: Sel) -> Self {
-        // SAFETY: the key is made from these types.
-        unsafe { Self::written(receiver, selector.key(Signature::owned::<A, R>())) }
+        // SAFETY: the typed selector is made from these types.
+        unsafe { Self::written(receiver, selector.typed(Signature::owned::<A, R>())) }
     }
 }
 
-impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
+impl<'o, A: Arguments, R> TypedMessage<'o, fn(A), R> {
     /// What a typed method does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
@@ -124,8 +124,8 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[inline]
     #[track_caller]
     pub fn send_if_answered(self, arguments: A) -> Option<R> {
-        let (target, key) = (Destination::of(self.receiver), self.key);
-        if target.probe(key).is_none() && !target.answers(key) {
+        let (target, selector) = (Destination::of(self.receiver), self.selector);
+        if target.probe(selector).is_none() && !target.answers(selector) {
             return None;
         }
         // A proxy's target may die between the question and the send.
@@ -142,7 +142,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
     #[track_caller]
     pub(in crate::send) fn send_as<E: OnError<R>>(&self, arguments: A) -> E::Output {
         let destination = Destination::of(self.receiver);
-        // SAFETY: by the constructors' contracts, the types are the key's, and an instance method's
+        // SAFETY: by the constructors' contracts, the types are the typed selector's, and an instance method's
         // receiver is a value of the declaration's class.
         unsafe {
             match self.own {
@@ -152,7 +152,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
                 Some((declaration, body)) if !self.is_class_method => {
                     destination.send_declared::<E, A, R>(declaration, body, arguments)
                 }
-                _ => destination.send::<E, A, R>(self.key, arguments),
+                _ => destination.send::<E, A, R>(self.selector, arguments),
             }
         }
     }
@@ -165,12 +165,12 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
         is_super: bool,
         arguments: A,
     ) -> E::Output {
-        // The macros always pair an entry with its own receiver, and the optimiser sees that.
+        // The macros always pair a typed message with its own receiver, and the optimiser sees that.
         let is_own_receiver = destination.receiver().is(self.receiver);
         if is_own_receiver && !is_super {
             return self.send_as::<E>(arguments);
         }
-        // SAFETY: by the constructors' contracts, the types are the key's. In the first case, the
+        // SAFETY: by the constructors' contracts, the types are the typed selector's. In the first case, the
         // declaration's class and the table's are both among the receiver's, and the table has the
         // slot, so the declaration's is not the lower one.
         unsafe {
@@ -182,7 +182,7 @@ impl<'o, A: Arguments, R> Entry<'o, fn(A), R> {
                 {
                     destination.send_declared::<E, A, R>(declaration, body, arguments)
                 }
-                _ => destination.send::<E, A, R>(self.key, arguments),
+                _ => destination.send::<E, A, R>(self.selector, arguments),
             }
         }
     }

@@ -12,29 +12,29 @@ use crate::sync::names::Registry;
 use crate::sync::static_ref::AtomicRef;
 
 /// What a block or a protocol found out about the types in its signatures. The layer that makes
-/// use of such facts says what they are.
+/// use of it says what it is.
 pub trait DeclaredTypes: Sync {
-    /// Files the facts.
+    /// Puts it in the maps where sends look.
     fn register(&'static self);
 
-    /// The fact about one of the types.
+    /// What is known about one of the types.
     fn get(&'static self, index: usize) -> Option<&'static dyn Any>;
 }
 
 /// At most one `V` for each type.
-pub(crate) struct Facts<V: Sync + 'static>(Registry<TypeId, OnceLock<AtomicRef<V>>>);
+pub(crate) struct TypeMap<V: Sync + 'static>(Registry<TypeId, OnceLock<AtomicRef<V>>>);
 
-impl<V: Sync> Facts<V> {
+impl<V: Sync> TypeMap<V> {
     pub(crate) const fn new() -> Self {
         Self(Registry::new())
     }
 
-    /// The first fact about a type stands.
-    pub(crate) fn learn(&self, id: TypeId, fact: &'static V) {
-        self.0.get_or_insert(id, OnceLock::new).get_or_init(|| AtomicRef::new(fact));
+    /// Does nothing if the type has a value already.
+    pub(crate) fn insert(&self, id: TypeId, value: &'static V) {
+        self.0.get_or_insert(id, OnceLock::new).get_or_init(|| AtomicRef::new(value));
     }
 
-    /// Puts `new` in the place of `old`, if that is the fact that stands.
+    /// Puts `new` in the place of `old`, if that is the type's value.
     #[cfg(feature = "bundles")]
     pub(crate) fn replace(&self, id: TypeId, old: &V, new: &'static V) {
         if let Some(known) = self.0.get_or_insert(id, OnceLock::new).get()
@@ -50,7 +50,7 @@ impl<V: Sync> Facts<V> {
         self.0.hinted(hint).unwrap_or_else(|| self.first_asked(ty, hint)).get().map(AtomicRef::get)
     }
 
-    /// The fact about `ty` with every lifetime made `'static`.
+    /// The value for `ty` with every lifetime made `'static`.
     pub(crate) fn of_erased(&self, ty: &Type) -> Option<&'static V> {
         self.0.get_or_insert(ty.erased, OnceLock::new).get().map(AtomicRef::get)
     }
