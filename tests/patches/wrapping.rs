@@ -38,8 +38,8 @@ impl Bell {
         if first.len() < second.len() { second } else { first }
     }
 
-    fn count(&self, total: &mut u32, step: Box<u32>) {
-        *total += *step;
+    fn count(&self, total: &mut u32, steps: Vec<u32>) {
+        *total += steps.into_iter().sum::<u32>();
     }
 
     #[class_method]
@@ -91,8 +91,8 @@ impl Bell {
     }
 
     #[wraps]
-    fn count(&self, total: &mut u32, step: Box<u32>) {
-        (0..*step).for_each(|_| original!(total, step.clone()));
+    fn count(&self, total: &mut u32, steps: Vec<u32>) {
+        steps.iter().for_each(|_| original!(total, steps.clone()));
     }
 
     #[wraps]
@@ -157,8 +157,8 @@ fn a_wrapper_may_borrow_and_may_call_the_original_any_number_of_times() {
     assert_eq!(bell.name("Big "), "Ben");
     assert_eq!(bell.longer("  a  ", "bb"), "bb");
     let mut total = 0;
-    bell.count(&mut total, Box::new(3));
-    bell.count(&mut total, Box::new(0));
+    bell.count(&mut total, vec![1, 1, 1]);
+    bell.count(&mut total, Vec::new());
     assert_eq!(total, 9);
     assert_eq!(Bell::metal(Class::of::<Handbell>()), "Handbell bronze and zinc");
 }
