@@ -154,6 +154,7 @@ fn calls_by_name_convert_slices_and_results() -> Outcome {
     assert_eq!(reversed.element("0").unwrap().to::<Token>()?, Token(2));
     assert_eq!(reversed.to::<Vec<Token>>()?, [Token(2), Token(1)]);
     assert_eq!(panel.call_by_name("words", &[Value::Nil])?, ["a", "b"].into());
+    assert_eq!(Value::new(vec!["a"]).to::<Vec<&str>>()?, ["a"]);
     assert!(matches!(total.to::<(u64, Vec<i8>)>(), Err(ValueError::Undeclared(_))));
     Ok(())
 }

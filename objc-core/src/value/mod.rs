@@ -17,7 +17,7 @@ pub(crate) mod shape;
 mod text;
 pub(crate) mod type_ops;
 
-use std::any::Any;
+use std::any::{Any, type_name};
 use std::fmt;
 use std::sync::Arc;
 
@@ -120,7 +120,9 @@ impl Value {
     pub fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
         let mut argument = Argument::new(value);
         let codec = argument.ty().codec().and_then(|(codec, _)| (codec.read)(&argument).ok());
-        codec.or_else(|| argument.to_object()).unwrap_or_else(|| {
+        // No value converts to a `&'static str`, so what has one inside would not come back.
+        let form = codec.filter(|it| !it.is_collection() || !type_name::<T>().contains('&'));
+        form.or_else(|| argument.to_object()).unwrap_or_else(|| {
             Self::Other(Opaque::new(
                 argument.take::<T>().expect("the argument is the `T` just put in"),
             ))
