@@ -3,7 +3,6 @@
 
 use std::error::Error;
 use std::marker::PhantomData;
-use std::sync::Arc;
 use std::{fmt, ptr};
 
 use super::intercept::{Interception, Role};
@@ -15,6 +14,7 @@ use crate::object::header::Object;
 use crate::object::thread_bound::ThreadBound;
 use crate::send::chain::Call;
 use crate::send::error::SendError;
+use crate::sync::captures::Captures;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -121,7 +121,7 @@ fn framed<F>(body: F) -> Body
 where
     F: for<'a> Fn(Around<'a>) -> Proceeded<'a> + Send + Sync + 'static,
 {
-    Body::Framed(enter::<F>, Arc::new(Box::new(body)))
+    Body::Framed(enter::<F>, Captures::new(body))
 }
 
 impl Imp {

@@ -21,6 +21,7 @@ use crate::object::threading::{Local, Shared, Threading};
 use crate::object::traits::ObjcClass;
 use crate::send::chain::Call;
 use crate::send::fast::Panic;
+use crate::sync::captures::Captures;
 use crate::types::abi::{Arguments, Callable, Native};
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -230,7 +231,7 @@ where
         mem::forget(closure);
         Body::Native(F::code::<Enter<F, K, T, S, true>>())
     } else {
-        Body::Closure(F::code::<Enter<F, K, T, S, false>>(), Arc::new(Box::new(closure.hold())))
+        Body::Closure(F::code::<Enter<F, K, T, S, false>>(), Captures::new(closure.hold()))
     }
 }
 

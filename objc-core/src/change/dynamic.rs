@@ -15,7 +15,6 @@ use std::cell::{OnceCell, Ref, RefCell, RefMut};
 use std::error::Error;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 use std::{fmt, ptr};
 
 use smallvec::SmallVec;
@@ -30,6 +29,7 @@ use crate::send::chain::Call;
 use crate::send::destination::Destination;
 use crate::send::error::{Cause, SendError};
 use crate::send::invocation::error::{ArgumentError, unreadable, wrong_type};
+use crate::sync::captures::Captures;
 use crate::types::abi::Frame;
 use crate::types::selector::Sel;
 use crate::types::signature::Signature;
@@ -472,7 +472,7 @@ impl Imp {
         F: Send + Sync + 'static,
     {
         let closure: Closure = Box::new(body);
-        let body = Body::Framed(enter, Arc::new(Box::new(closure)));
+        let body = Body::Framed(enter, Captures::new(closure));
         Self { uses_original: true, ..Self::new(signature, Needs::Nothing, body) }
     }
 

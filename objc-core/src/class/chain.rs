@@ -14,6 +14,7 @@ use std::{iter, ptr};
 
 use super::Class;
 use super::patched::PatchName;
+use crate::sync::captures::Captures;
 use crate::types::abi::{Code, Frame};
 use crate::types::selector::Sel;
 use crate::types::signature::{Signature, TypedSel};
@@ -51,9 +52,6 @@ pub(crate) enum Body {
 /// Consumes a frame's arguments, and leaves a result there if it succeeds.
 pub(crate) type EnterFramed =
     unsafe fn(*const (), Frame<'_>) -> Result<(), Box<dyn Error + Send + Sync>>;
-
-/// Boxed, so that a call finds them without asking a vtable for their alignment.
-pub(crate) type Captures = Arc<Box<dyn Send + Sync>>;
 
 /// The messages that run a node. The others go on to the next.
 #[derive(Clone, Copy)]

@@ -89,7 +89,7 @@ impl<'a> Call<'a> {
             let (Body::Closure(_, captures) | Body::Framed(_, captures)) = &call.node.body else {
                 std::hint::unreachable_unchecked()
             };
-            (call, &*ptr::from_ref(&***captures).cast())
+            (call, &*captures.as_ptr().cast())
         }
     }
 

@@ -1,6 +1,7 @@
 //! Concurrent building blocks, which know nothing of classes or messages.
 
 mod barrier;
+pub(crate) mod captures;
 pub(crate) mod checked_lock;
 pub(crate) mod counts;
 pub(crate) mod hazard;

@@ -23,7 +23,7 @@ impl Value {
     /// This value and all that are in it, each before its contents, and each with the number of
     /// collections that it is in. A map's contents are its keys and values in turn.
     fn walk(&self) -> impl Iterator<Item = (&Self, usize)> {
-        let mut pending = SmallVec::<_, 8>::from([(self, 0)]);
+        let mut pending = SmallVec::<_, 8>::from_iter([(self, 0)]);
         iter::from_fn(move || {
             let (value, depth) = pending.pop()?;
             let inside = |content| (content, depth + 1);
