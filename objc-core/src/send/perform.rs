@@ -83,11 +83,26 @@ impl Object {
         selector: Sel,
         arguments: &mut [Argument<'_>],
     ) -> Result<Value, E> {
+        let mut result = self.room_for_result(selector);
+        Request::new(selector, arguments, &mut result, None)
+            .send_borrowing(Destination::of(self))?;
+        // A value that is made here is never moved, which would stall the processor.
+        if result.ty().is::<()>() {
+            return Ok(Value::Nil);
+        }
+        if let Some(number) = result.to_integer() {
+            return Ok(Value::Int(number));
+        }
         let failed =
             |error| SendError::new(Destination::of(self), selector, Cause::Failed(error)).into();
-        self.perform_then::<_, E>(selector, arguments, |result| {
-            self.take_value(result).map_err(failed)
-        })?
+        self.take_value(&mut result).map_err(failed)
+    }
+
+    /// Room of the right type from the start saves replacing it.
+    #[inline(always)]
+    fn room_for_result(&self, selector: Sel) -> Argument<'_> {
+        let method = self.table().method_info(selector).value;
+        Argument::vacant(method.map_or(Type::of::<()>(), |it| it.signature.result()))
     }
 
     /// The `result` of one of this object's methods as a value, or its `Err`.
@@ -133,10 +148,7 @@ impl Object {
         arguments: &mut [Argument<'_>],
         read: impl FnOnce(&mut Argument<'o>) -> R,
     ) -> Result<R, E> {
-        // Room of the right type from the start saves replacing it.
-        let method = self.table().method_info(selector).value;
-        let mut result =
-            Argument::vacant(method.map_or(Type::of::<()>(), |it| it.signature.result()));
+        let mut result = self.room_for_result(selector);
         Request::new(selector, arguments, &mut result, None)
             .send_borrowing(Destination::of(self))?;
         Ok(read(&mut result))

@@ -1,7 +1,9 @@
 //! Key-value coding: the key `foo` means the public messages `foo` and `set_foo:`.
 
-use super::accessors::{public_getter, public_setter};
-use super::elements::within_limit;
+use std::slice;
+
+use super::accessors::{Accessor, public_getter, public_setter};
+use super::elements::too_deep;
 use crate::{KeyError, Object, SendError, Value, objc_methods};
 
 #[objc_methods]
@@ -44,17 +46,19 @@ impl Object {
     #[doc(alias = "setValue:forKey:")]
     #[__or_else(undelivered)]
     pub fn set_value_for_key(&self, key: &str, value: Value) -> Result<(), KeyError> {
-        let value = within_limit(key, value)?;
-        let Some(setter) = public_setter(self.class(), key) else {
+        if let Err(reason) = value.check_depth() {
+            return Err(too_deep(key, value, reason));
+        }
+        let Some(Accessor { selector, signature }) = public_setter(self.class(), key) else {
             return self.setting_by_key(key, || self.set_value_for_undefined_key(key, value));
         };
-        match value.to_argument(setter.signature.parameters()[0]) {
-            Ok(argument) => self.setting_by_key(key, || {
-                self.perform_for_value(setter.selector, &mut [argument]).map(drop)
-            }),
-            Err(_) if value.is_nil() => self.set_nil_value_for_key(key),
-            Err(reason) => Err(KeyError::Value { key: key.to_owned(), reason: Box::new(reason) }),
+        if value.is_nil() && value.to_argument(signature.parameters()[0]).is_err() {
+            return self.set_nil_value_for_key(key);
         }
+        let unfit = |_, reason| KeyError::Value { key: key.to_owned(), reason: Box::new(reason) };
+        self.setting_by_key(key, || {
+            self.perform_with_values(selector, signature, slice::from_ref(&value), unfit).map(drop)
+        })
     }
 
     /// Override this to answer for keys that have no public getter.

@@ -2,18 +2,13 @@
 //!
 //! In each function, the first of `keys` is a key of `object`, and the rest go into its value.
 
-use crate::{KeyError, Object, Sel, Shape, Value};
+use crate::{KeyError, Object, Sel, Shape, Value, ValueError};
 
-/// `value`, unless it is nested too deeply to be set.
-#[inline]
-pub(super) fn within_limit(key: &str, value: Value) -> Result<Value, KeyError> {
-    match value.check_depth() {
-        Ok(()) => Ok(value),
-        Err(reason) => {
-            value.discard();
-            Err(KeyError::Value { key: key.to_owned(), reason: Box::new(reason) })
-        }
-    }
+/// Refuses to set `key` to `value`, which may be too deep even for a plain drop.
+#[cold]
+pub(super) fn too_deep(key: &str, value: Value, reason: ValueError) -> KeyError {
+    value.discard();
+    KeyError::Value { key: key.to_owned(), reason: Box::new(reason) }
 }
 
 /// What `keys` lead to inside `whole`, which is the value of the first.

@@ -5,7 +5,7 @@ use std::mem;
 use smallvec::SmallVec;
 
 use super::accessors::{self, Use};
-use super::elements::{element_at, no_element, set_element, within_limit};
+use super::elements::{element_at, no_element, set_element, too_deep};
 use crate::limits::MAX_KEY_PATH;
 use crate::{Class, Id, KeyError, Object, Sel, Shape, Type, Value};
 
@@ -47,7 +47,9 @@ impl Object {
     /// [`set_value_for_key`](Self::set_value_for_key).
     #[doc(alias = "setValue:forKeyPath:")]
     pub fn set_value_for_key_path(&self, path: &str, value: Value) -> Result<(), KeyError> {
-        let value = within_limit(path, value)?;
+        if let Err(reason) = value.check_depth() {
+            return Err(too_deep(path, value, reason));
+        }
         let outcome = self.at_end_of(&split(path)?, Use::Set, |object, keys, whole| match whole {
             None => object.set_value_for_key(keys[0], value),
             Some(whole) => set_element(object, keys, whole, value),

@@ -29,6 +29,7 @@ macro_rules! scalars {
         from_value: |$value:ident| $from:expr,
         parse: $parse:expr,
         shape: $shape:ident,
+        codec: $codec:ident,
     })*) => {
         $($(
             #[allow(clippy::unnecessary_cast)]
@@ -62,7 +63,11 @@ macro_rules! scalars {
             }
         )+)*
 
-        static SCALARS: &[TypeOps] = &[$($(TypeOps { parse: <$ty>::PARSE, ..__type_ops!($ty) },)+)*];
+        static SCALARS: &[TypeOps] = &[$($(TypeOps {
+            parse: <$ty>::PARSE,
+            codec: Some(ValueCodec::$codec::<$ty>()),
+            ..__type_ops!($ty)
+        },)+)*];
 
         /// Known from the start, so that they convert whether or not a method mentions them.
         static OPTIONAL_SCALARS: &[TypeOps] = &[$($(__type_ops!(Option<$ty>),)+)*];
@@ -82,54 +87,63 @@ scalars! {
         from_value: |value| whole(value)?.try_into().ok(),
         parse: Some(text::integer::<Self>),
         shape: Int,
+        codec: of_integer,
     }
     u128 {
         to_value: |n| n.try_into().map_or_else(|_| Self::Other(Opaque::new(n)), Self::Int),
         from_value: |value| unsigned(value),
         parse: Some(text::integer::<Self>),
         shape: Int,
+        codec: of,
     }
     f64 {
         to_value: |n| Self::Float(n),
         from_value: |value| real(value),
         parse: Some(text::float::<Self>),
         shape: Float,
+        codec: of,
     }
     f32 {
         to_value: |n| Self::Float(n.into()),
         from_value: |value| single_precision(value),
         parse: Some(text::float::<Self>),
         shape: Float,
+        codec: of,
     }
     bool {
         to_value: |flag| Self::Bool(flag),
         from_value: |value| if let Value::Bool(flag) = value { Some(*flag) } else { None },
         parse: Some(text::boolean),
         shape: Bool,
+        codec: of,
     }
     () {
         to_value: |()| Self::Nil,
         from_value: |value| value.is_nil().then_some(()),
         parse: None,
         shape: Nil,
+        codec: of,
     }
     String {
         to_value: |text| Self::Text(text),
         from_value: |value| text(value).map(str::to_owned),
         parse: Some(text::from_str::<Self>),
         shape: Text,
+        codec: of,
     }
     char {
         to_value: |letter| Self::Text(letter.into()),
         from_value: |value| text(value)?.parse().ok(),
         parse: Some(text::from_str::<Self>),
         shape: Text,
+        codec: of,
     }
     Sel {
         to_value: |selector| Self::Text(selector.name().into()),
         from_value: |value| Sel::lookup(text(value)?),
         parse: None,
         shape: Text,
+        codec: of,
     }
 }
 

@@ -47,6 +47,8 @@ pub trait ValueType: Sized + 'static {
 pub struct ValueCodec {
     /// Returns what a caller by name gets, which can then be passed on without moving it.
     pub(super) read: fn(&Argument<'_>) -> Result<Value, ReturnedError>,
+    /// For an integer type, a way to read it that returns in registers.
+    pub(super) read_integer: Option<fn(&Argument<'_>) -> i128>,
     /// The flag asks for a reference. The argument is written in place, as moving it would stall.
     pub(super) write: for<'v> fn(&'v Value, bool, &mut Argument<'v>) -> Result<(), Box<ValueError>>,
     pub(super) shape_at: fn(&[&str]) -> Option<Shape>,
@@ -64,8 +66,17 @@ impl ValueCodec {
             },
             shape_at: T::shape_at,
             register_parts: T::register_parts,
+            read_integer: None,
             inner: None,
         }
+    }
+
+    pub(super) const fn of_integer<T: ValueType + Copy + TryInto<i128>>() -> Self {
+        let read = |argument: &Argument<'_>| {
+            let number = argument.get::<T>().and_then(|&number| number.try_into().ok());
+            number.expect("the argument is available, and an `i128` holds its type")
+        };
+        Self { read_integer: Some(read), ..Self::of::<T>() }
     }
 
     pub(super) const fn of_slice<T: ValueType>() -> Self {
@@ -93,6 +104,7 @@ impl ValueCodec {
             },
             shape_at: shape_by_type::<T>,
             register_parts: no_parts,
+            read_integer: None,
             inner: Some(Type::of::<T>()),
         }
     }
@@ -106,6 +118,7 @@ impl ValueCodec {
             },
             shape_at: |path| list_shape(path, shape_by_type::<T>),
             register_parts: no_parts,
+            read_integer: None,
             inner: None,
         }
     }
@@ -183,7 +196,7 @@ pub(super) fn write_slice<T: 'static>(
 
 impl Type {
     /// This type's codec, and whether the type is a reference to the one that the codec is for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn codec(&'static self) -> Option<(&'static ValueCodec, bool)> {
         match self.type_ops_by_form() {
             Some((type_ops, by_reference)) => Some((type_ops.codec.as_ref()?, by_reference)),

@@ -214,6 +214,13 @@ impl Argument<'_> {
         }
     }
 
+    /// The number, if this is an integer that any [`Value::Int`] could hold.
+    #[inline(always)]
+    pub(crate) fn to_integer(&self) -> Option<i128> {
+        let read = self.ty().codec()?.0.read_integer?;
+        self.is_live().then(|| read(self))
+    }
+
     /// As [`to_value`](Self::to_value), but fails where that would keep only the type.
     pub(crate) fn try_to_value(&self) -> Result<Value, ValueError> {
         match self.to_value() {

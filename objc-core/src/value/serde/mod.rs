@@ -97,6 +97,7 @@ impl ValueCodec {
             },
             shape_at: shape::shape_at::<T>,
             register_parts: no_parts,
+            read_integer: None,
             inner: None,
         }
     }
