@@ -7,7 +7,6 @@
 use std::marker::PhantomData;
 use std::mem;
 use std::ptr::NonNull;
-use std::sync::Arc;
 
 use crate::class::Class;
 use crate::class::chain::Body;

@@ -66,7 +66,7 @@ impl Value {
     }
 
     fn discard_collection(self) {
-        let mut pending = SmallVec::<_, 4>::from([self]);
+        let mut pending = SmallVec::<_, 4>::from_iter([self]);
         while let Some(value) = pending.pop() {
             match value {
                 Self::List(list) => pending.extend(list.into_iter().filter(Self::is_collection)),
