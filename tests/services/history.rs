@@ -53,11 +53,14 @@ impl Tank {
     }
 }
 
+/// The old value, if there is one, and the new.
+type Notice = (Option<Value>, Value);
+
 /// What one observer has heard, from its initial notice on.
 struct Record {
     object: Id<Tank>,
     path: &'static str,
-    notices: Arc<Mutex<Vec<(Option<Value>, Value)>>>,
+    notices: Arc<Mutex<Vec<Notice>>>,
     _guard: Observation,
 }
 
