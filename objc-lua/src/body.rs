@@ -43,7 +43,7 @@ impl Message for DynamicCall<'_> {
     }
 
     fn target(&self) -> Target {
-        Target { selector: self.selector(), signature: self.signature() }
+        Target::new(self.selector(), self.signature())
     }
 
     fn original(&self, arguments: &[Value]) -> Result<Value, SendError> {
@@ -156,7 +156,7 @@ impl Frame<'_> {
 
     fn call_original(&self, runtime: &Runtime, arguments: &[LuaValue]) -> mlua::Result<LuaValue> {
         let target = self.message.target();
-        let count = target.signature.parameters().len();
+        let count = target.signature().parameters().len();
         if arguments.len() > count {
             return fail(format_args!("the original takes {count} argument(s) after `self`"));
         }
@@ -220,7 +220,8 @@ pub(crate) fn call_super(
     let call = |frame: &Frame<'_>| {
         let running = frame.message.target();
         let is_named = |it: Sel| name == it.name() || name == access::lua_name(it);
-        if is_named(running.selector) && arguments.len() <= running.signature.parameters().len() {
+        if is_named(running.selector()) && arguments.len() <= running.signature().parameters().len()
+        {
             return frame.call_original(runtime, arguments);
         }
         let Some(superclass) = class.superclass() else {
@@ -231,7 +232,7 @@ pub(crate) fn call_super(
         };
         let target = overloads.choose(arguments.len())?;
         target.call_with(runtime, arguments, |typed| {
-            receiver.perform_inherited(class, target.selector, typed)
+            receiver.perform_inherited(class, target.selector(), typed)
         })
     };
     with_frame(is_meant, call).unwrap_or_else(|| {

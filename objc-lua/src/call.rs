@@ -1,23 +1,24 @@
 //! Calls from Lua to methods.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use mlua::{Function, MultiValue, UserDataRef, Value as LuaValue};
-use objc_core::{Argument, Class, Object, Sel, SendError, Signature, Value};
+use mlua::{Either, Function, MultiValue, UserDataRef, Value as LuaValue, Variadic};
+use objc_core::{Argument, Class, Object, Sel, SendError, SendErrorKind, Signature, Value};
 use smallvec::SmallVec;
 
 use crate::access;
-use crate::convert::read_as;
+use crate::convert::{read_as, scalar};
 use crate::error::fail;
 use crate::handles::{Handle, object_of};
 use crate::runtime::{Link, Runtime, function};
 
+/// The arguments past those that a function expects.
+type Extra = Variadic<LuaValue>;
+
 /// A method that scripts may call.
 #[derive(Clone, Copy)]
-pub(crate) struct Target {
-    pub(crate) selector: Sel,
-    pub(crate) signature: &'static Signature,
-}
+pub(crate) struct Target(objc_core::Function);
 
 /// What one name means for one object: a method for each number of arguments that it takes.
 pub(crate) struct Overloads {
@@ -34,7 +35,7 @@ impl Overloads {
             .filter_map(|wanted| {
                 let count = access::argument_count(wanted.name());
                 let (selector, signature) = object.find_call(wanted.name(), count).ok()?;
-                (selector == wanted).then_some(Target { selector, signature })
+                (selector == wanted).then_some(Target::new(selector, signature))
             })
             .collect();
         (!targets.is_empty()).then(|| Self { name: name.into(), class: object.class(), targets })
@@ -49,26 +50,32 @@ impl Overloads {
 
     /// Whether these are the class's methods, and not one object's or a forwarding target's.
     pub(crate) fn is_for_whole_class(&self) -> bool {
-        self.targets.iter().all(|it| self.class.method_signature(it.selector).is_some())
+        self.targets.iter().all(|it| self.class.method_signature(it.selector()).is_some())
     }
 
     /// The method for `count` arguments. As in Lua, those that are left out are nil.
     #[inline]
-    pub(crate) fn choose(&self, count: usize) -> mlua::Result<Target> {
-        if let [only] = self.targets[..]
-            && count <= only.signature.parameters().len()
+    pub(crate) fn choose(&self, count: usize) -> mlua::Result<&Target> {
+        if let [only] = &self.targets[..]
+            && count <= only.signature().parameters().len()
         {
             return Ok(only);
         }
-        let mut fitting = self.targets.iter().filter(|it| it.signature.parameters().len() == count);
+        self.choose_among_several(count)
+    }
+
+    fn choose_among_several(&self, count: usize) -> mlua::Result<&Target> {
+        let mut fitting =
+            self.targets.iter().filter(|it| it.signature().parameters().len() == count);
         match (fitting.next(), fitting.next()) {
-            (Some(&target), None) => Ok(target),
+            (Some(target), None) => Ok(target),
             (Some(first), Some(second)) => fail(format_args!(
                 "both `{0}` and `{1}` fit; name one, as in `object[\"{0}\"](object, ...)`",
-                first.selector, second.selector
+                first.selector(),
+                second.selector()
             )),
             (None, _) => {
-                let counts = self.targets.iter().map(|it| it.signature.parameters().len());
+                let counts = self.targets.iter().map(|it| it.signature().parameters().len());
                 let counts: Vec<_> = counts.map(|count| count.to_string()).collect();
                 let counts = counts.join(" or ");
                 fail(format_args!("`{}` takes {counts} argument(s), not {count}", self.name))
@@ -76,7 +83,7 @@ impl Overloads {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(
         &self,
         runtime: &Runtime,
@@ -107,12 +114,42 @@ impl Overloads {
 
     /// The function for `object:name(...)`.
     pub(crate) fn into_method(self, runtime: &Rc<Runtime>) -> mlua::Result<Function> {
-        function(&runtime.lua, &Link::to(runtime), move |runtime, mut arguments: MultiValue| {
-            let Some(receiver) = arguments.pop_front().as_ref().and_then(object_of) else {
-                return fail(format_args!("call `{0}` with a colon: `object:{0}(...)`", self.name));
+        // A list of any length would be allocated for each call.
+        macro_rules! taking {
+            ($($argument:ident)*) => {
+                function(&runtime.lua, &Link::to(runtime), move |runtime, arguments| {
+                    let (receiver, $($argument,)* extra): (_, $(taking!(@type $argument),)* Extra) =
+                        arguments;
+                    let arguments = [$($argument),*];
+                    if extra.is_empty() {
+                        return self.call_on(runtime, &receiver, &arguments);
+                    }
+                    self.call_on(runtime, &receiver, &[&arguments[..], &extra].concat())
+                })
             };
-            self.call(runtime, &receiver, arguments.make_contiguous())
-        })
+            (@type $argument:ident) => { LuaValue };
+        }
+        match self.targets[..] {
+            [only] if only.signature().parameters().len() == 1 => taking!(first),
+            [only] if only.signature().parameters().len() == 2 => taking!(first second),
+            [only] if only.signature().parameters().len() == 3 => taking!(first second third),
+            _ => taking!(),
+        }
+    }
+
+    #[inline(always)]
+    fn call_on(
+        &self,
+        runtime: &Runtime,
+        receiver: &Either<UserDataRef<Handle>, LuaValue>,
+        arguments: &[LuaValue],
+    ) -> mlua::Result<LuaValue> {
+        match receiver {
+            Either::Left(receiver) => self.call(runtime, receiver.get(), arguments),
+            Either::Right(_) => {
+                fail(format_args!("call `{0}` with a colon: `object:{0}(...)`", self.name))
+            }
+        }
     }
 
     /// The function for `Class:name(...)` and `Class.name(...)`.
@@ -136,10 +173,37 @@ pub(crate) fn without_class(class: Class, mut arguments: MultiValue) -> MultiVal
 }
 
 impl Target {
+    pub(crate) fn new(selector: Sel, signature: &'static Signature) -> Self {
+        Self(objc_core::Function::new(selector, signature))
+    }
+
+    pub(crate) fn selector(&self) -> Sel {
+        self.0.selector()
+    }
+
+    #[inline]
+    pub(crate) fn signature(&self) -> &'static Signature {
+        self.0.signature()
+    }
+
+    /// Raises `error`, and counts arguments as Lua does if one of them is the cause.
+    #[cold]
+    fn explain(
+        &self,
+        runtime: &Runtime,
+        arguments: &[LuaValue],
+        error: &SendError,
+    ) -> mlua::Result<LuaValue> {
+        if error.kind() == SendErrorKind::Mismatch {
+            self.call_with(runtime, arguments, |_| Ok(Value::Nil))?;
+        }
+        fail(error)
+    }
+
     /// The method of `class` for `selector`, which it is known to have.
     pub(crate) fn of(class: Class, selector: Sel) -> mlua::Result<Self> {
         match class.method_signature(selector) {
-            Some(signature) => Ok(Self { selector, signature }),
+            Some(signature) => Ok(Self::new(selector, signature)),
             None => fail(access::unknown_member(class, selector.name())),
         }
     }
@@ -147,14 +211,14 @@ impl Target {
     /// The function that reads a property. Scripts never get hold of it, so the receiver fits.
     pub(crate) fn into_getter(self, runtime: &Rc<Runtime>) -> mlua::Result<Function> {
         function(&runtime.lua, &Link::to(runtime), move |runtime, this: UserDataRef<Handle>| {
-            send(runtime, this.get(), self, &[])
+            send(runtime, this.get(), &self, &[])
         })
     }
 
     /// As [`into_getter`](Self::into_getter), for setting.
     pub(crate) fn into_setter(self, runtime: &Rc<Runtime>) -> mlua::Result<Function> {
         let set = move |runtime: &Rc<Runtime>, (this, value): (UserDataRef<Handle>, LuaValue)| {
-            send(runtime, this.get(), self, &[value]).map(drop)
+            send(runtime, this.get(), &self, &[value]).map(drop)
         };
         function(&runtime.lua, &Link::to(runtime), set)
     }
@@ -167,7 +231,7 @@ impl Target {
         arguments: &[LuaValue],
     ) -> mlua::Result<SmallVec<Value, 4>> {
         let mut values = SmallVec::new();
-        for (index, ty) in self.signature.parameters().iter().enumerate() {
+        for (index, ty) in self.signature().parameters().iter().enumerate() {
             let mut value = runtime.to_rust(arguments.get(index).unwrap_or(&LuaValue::Nil))?;
             read_as(&mut value, ty);
             values.push(value);
@@ -185,9 +249,9 @@ impl Target {
     ) -> mlua::Result<LuaValue> {
         let values = self.values(runtime, arguments)?;
         let mut typed = SmallVec::<Argument<'_>, 4>::new();
-        for (index, (value, ty)) in values.iter().zip(self.signature.parameters()).enumerate() {
+        for (index, (value, ty)) in values.iter().zip(self.signature().parameters()).enumerate() {
             typed.push(value.to_argument(ty).or_else(|reason| {
-                let name = access::lua_name(self.selector);
+                let name = access::lua_name(self.selector());
                 fail(format_args!("argument {} of `{name}`: {reason}", index + 1))
             })?);
         }
@@ -195,12 +259,23 @@ impl Target {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn send(
     runtime: &Runtime,
     receiver: &Object,
-    target: Target,
+    target: &Target,
     arguments: &[LuaValue],
 ) -> mlua::Result<LuaValue> {
-    target.call_with(runtime, arguments, |typed| receiver.perform_for_value(target.selector, typed))
+    let outcome = match (arguments, target.signature().parameters().len()) {
+        ([], 0) => target.0.call(receiver, &[]),
+        ([only], 1) if let Some(value) = scalar(only) => {
+            // A scalar has nothing to drop, but finding that out takes a call.
+            target.0.call(receiver, &*ManuallyDrop::new([value]))
+        }
+        _ => target.0.call(receiver, &target.values(runtime, arguments)?),
+    };
+    match outcome {
+        Ok(result) => runtime.result_to_lua(result),
+        Err(error) => target.explain(runtime, arguments, &error),
+    }
 }

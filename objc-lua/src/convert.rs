@@ -21,7 +21,7 @@ const LENGTH_KEY: &str = "n";
 const MAX_HOLES: usize = 1 << 20;
 
 impl Runtime {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn to_lua(&self, value: &Value) -> mlua::Result<LuaValue> {
         match *value {
             Value::Nil => Ok(LuaValue::Nil),
@@ -70,13 +70,32 @@ impl Runtime {
 
     #[inline]
     pub(crate) fn to_rust(&self, value: &LuaValue) -> mlua::Result<Value> {
-        match *value {
-            LuaValue::Nil => Ok(Value::Nil),
-            LuaValue::Boolean(value) => Ok(Value::Bool(value)),
-            LuaValue::Integer(value) => Ok(Value::Int(value.into())),
-            LuaValue::Number(value) => Ok(Value::Float(value)),
-            _ => Copier { runtime: self, copied: 0, paid: 0 }.copy(value, 0),
+        match scalar(value) {
+            Some(scalar) => Ok(scalar),
+            None => Copier { runtime: self, copied: 0, paid: 0 }.copy(value, 0),
         }
+    }
+
+    /// As [`to_lua`](Self::to_lua), and drops `value`, which for a scalar then takes no call.
+    #[inline(always)]
+    pub(crate) fn result_to_lua(&self, value: Value) -> mlua::Result<LuaValue> {
+        let converted = self.to_lua(&value);
+        if matches!(value, Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
+            std::mem::forget(value);
+        }
+        converted
+    }
+}
+
+/// `value`, if it is nil, a boolean or a number.
+#[inline(always)]
+pub(crate) fn scalar(value: &LuaValue) -> Option<Value> {
+    match *value {
+        LuaValue::Nil => Some(Value::Nil),
+        LuaValue::Boolean(value) => Some(Value::Bool(value)),
+        LuaValue::Integer(value) => Some(Value::Int(value.into())),
+        LuaValue::Number(value) => Some(Value::Float(value)),
+        _ => None,
     }
 }
 
@@ -106,9 +125,7 @@ impl Copier<'_> {
     fn copy(&mut self, value: &LuaValue, depth: usize) -> mlua::Result<Value> {
         self.count(size_of::<Value>())?;
         match value {
-            LuaValue::Nil | LuaValue::Boolean(_) | LuaValue::Integer(_) | LuaValue::Number(_) => {
-                self.runtime.to_rust(value)
-            }
+            _ if let Some(scalar) = scalar(value) => Ok(scalar),
             LuaValue::String(text) => {
                 self.count(text.as_bytes().len())?;
                 text.to_str().map(|it| Value::from(&*it)).or_else(|_| fail("the text is not UTF-8"))

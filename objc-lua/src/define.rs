@@ -91,7 +91,7 @@ pub(crate) fn method_on(
         None => new_method(runtime, &script, name, &function)?,
     };
     // As in Lua, a later definition takes the place of an earlier one.
-    let is_same = |it: &MethodDefinition| it.class == class && it.selector == target.selector;
+    let is_same = |it: &MethodDefinition| it.class == class && it.selector == target.selector();
     script.definitions.borrow_mut().methods.retain(|it| it.is_wrapper || !is_same(it));
     add(runtime, &script, class, target, function, false)
 }
@@ -115,12 +115,12 @@ fn add(
     runtime: &Rc<Runtime>,
     script: &Rc<Script>,
     class: Class,
-    Target { selector, signature }: Target,
+    target: Target,
     function: Function,
     is_wrapper: bool,
 ) -> mlua::Result<()> {
-    let imp = Body::imp(runtime, script, class, signature, function, is_wrapper)?;
-    let definition = MethodDefinition { class, selector, is_wrapper, imp };
+    let imp = Body::imp(runtime, script, class, target.signature(), function, is_wrapper)?;
+    let definition = MethodDefinition { class, selector: target.selector(), is_wrapper, imp };
     script.definitions.borrow_mut().methods.push(definition);
     note_change(runtime)
 }
@@ -147,7 +147,7 @@ fn methods_named(script: &Script, class: Class, name: &str) -> Vec<Target> {
         (!is_from_earlier_version).then_some(signature)
     };
     access::selectors_named(name)
-        .filter_map(|selector| Some(Target { selector, signature: signature_of(selector)? }))
+        .filter_map(|selector| Some(Target::new(selector, signature_of(selector)?)))
         .collect()
 }
 
@@ -165,12 +165,12 @@ fn existing_method(
     if targets.is_empty() {
         return Ok(None);
     }
-    targets.retain(|it| !class.hides(it.selector));
-    let Some(first) = targets.first().map(|it| it.selector) else {
+    targets.retain(|it| !class.hides(it.selector()));
+    let Some(first) = targets.first().map(Target::selector) else {
         return fail(access::unknown_member(class, name));
     };
     if targets.len() > 1 {
-        targets.retain(|it| it.signature.parameters().len() == count);
+        targets.retain(|it| it.signature().parameters().len() == count);
     }
     match targets[..] {
         [target] => Ok(Some(target)),
@@ -207,5 +207,5 @@ fn new_method(
         return fail(format_args!("a method takes no more than {most} arguments"));
     };
     count_new_name(runtime, script, selector.clone())?;
-    Ok(Target { selector: Sel::new(&selector), signature })
+    Ok(Target::new(Sel::new(&selector), signature))
 }

@@ -21,6 +21,11 @@ use crate::runtime::{Link, function};
 /// The least that Lua's memory grows between two collections that nobody asked for.
 const MIN_GROWTH: usize = 256 << 10;
 
+/// Between two collections, Lua is given one new value for so many bytes that it holds, and at least
+/// `MIN_NEW_VALUES`. Its own collector falls ever further behind values that have finalizers.
+const BYTES_PER_NEW_VALUE: usize = 512;
+const MIN_NEW_VALUES: usize = 1024;
+
 type Released = Rc<RefCell<Vec<Box<dyn Any>>>>;
 
 /// A Rust value that Lua owns. It is dropped a little after Lua has let go of it, because a drop can
@@ -52,6 +57,8 @@ pub(crate) struct Handles {
     anchored: Table,
     /// Lua's memory in bytes at which the next collection is due.
     collect_at: Cell<usize>,
+    /// How many more values Lua is given before one is due in any case.
+    values_until_collection: Cell<usize>,
     /// See `handles.lua`.
     members_of: Table,
     states: Table,
@@ -104,6 +111,7 @@ impl Handles {
             by_address: weak_table(lua, "v")?,
             anchored: lua.create_table()?,
             collect_at: Cell::new(0),
+            values_until_collection: Cell::new(MIN_NEW_VALUES),
             members_of,
             states,
             members_by_class: RefCell::default(),
@@ -113,6 +121,10 @@ impl Handles {
 
     /// Gives `value` to Lua.
     pub(crate) fn hold<T: 'static>(&self, lua: &Lua, value: T) -> mlua::Result<AnyUserData> {
+        match self.values_until_collection.get() {
+            0 => _ = self.collect(lua)?,
+            left => self.values_until_collection.set(left - 1),
+        }
         self.drop_released();
         lua.create_any_userdata(Held { value: Some(value), released: Rc::clone(&self.released) })
     }
@@ -218,6 +230,7 @@ impl Handles {
 
     /// Frees what neither Rust nor Lua can reach. Returns whether that was anything of Rust's.
     pub(crate) fn collect(&self, lua: &Lua) -> mlua::Result<bool> {
+        self.values_until_collection.set(MIN_NEW_VALUES);
         self.drop_released();
         let anchored = &self.anchored;
         // `false` holds the place, so that anchoring again needs no memory and cannot fail.
@@ -236,6 +249,8 @@ impl Handles {
         collected?;
         // What had a finalizer is freed only by the collection after.
         lua.gc_collect()?;
+        self.values_until_collection
+            .set(MIN_NEW_VALUES.max(lua.used_memory() / BYTES_PER_NEW_VALUE));
         let has_freed = !self.released.borrow().is_empty();
         self.drop_released();
         Ok(has_freed)

@@ -106,7 +106,7 @@ pub(crate) fn look_up(
     if let Some(getter) = access::getter(object.class(), name) {
         let getter = Target::of(object.class(), getter)?;
         member.known("getters")?.raw_set(&member.key, getter.into_getter(runtime)?)?;
-        return send(runtime, object, getter, &[]);
+        return send(runtime, object, &getter, &[]);
     }
     if let Some(overloads) = Overloads::find(object, name) {
         let is_for_whole_class = overloads.is_for_whole_class();
@@ -142,7 +142,7 @@ pub(crate) fn assign(
     if let Some(setter) = access::setter(class, name) {
         let setter = Target::of(class, setter)?;
         member.known("setters")?.raw_set(&member.key, setter.into_setter(runtime)?)?;
-        return send(runtime, object, setter, &[value]).map(drop);
+        return send(runtime, object, &setter, &[value]).map(drop);
     }
     if access::getter(class, name).is_some() {
         return fail(format_args!("the property `{name}` of `{class}` is read-only"));

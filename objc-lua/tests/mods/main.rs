@@ -2,7 +2,9 @@
 
 mod calling;
 mod defining;
+mod definitions;
 mod game;
 mod hostile;
+mod library;
 mod loading;
 mod manual;
