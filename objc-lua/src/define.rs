@@ -74,7 +74,13 @@ pub(crate) fn method(
     function: Function,
 ) -> mlua::Result<()> {
     let script = defining_script(runtime)?;
-    method_on(runtime, side_with(&script, class, name), name, function)
+    let side = side_with(&script, class, name);
+    if name == "new" && !side.is_metaclass() {
+        return fail(
+            "every class has `new`; give a constructor another name, with `objc.class_method`",
+        );
+    }
+    method_on(runtime, side, name, function)
 }
 
 /// Gives `class`, which may be a metaclass, an override or a new method.

@@ -99,10 +99,7 @@ pub(crate) fn look_up(
 ) -> mlua::Result<LuaValue> {
     let member = Member::new(runtime, handle, key)?;
     let Member { object, name, .. } = &member;
-    // Making an object needs none of the methods, and a mod often does it between definitions.
-    if name != "new" {
-        runtime.apply_definitions_so_far()?;
-    }
+    runtime.apply_definitions_so_far()?;
     if let Some(getter) = access::getter(object.class(), name) {
         let getter = Target::of(object.class(), getter)?;
         member.known("getters")?.raw_set(&member.key, getter.into_getter(runtime)?)?;

@@ -24,9 +24,6 @@ pub struct Mods {
     runtime: Rc<Runtime>,
 }
 
-/// Marks a Lua state that has a [`Mods`].
-struct InUse;
-
 impl Mods {
     /// Prepares `lua` for mods, with the default [`Limits`] and no class exposed.
     ///
@@ -36,13 +33,7 @@ impl Mods {
     /// # Errors
     /// If the state has a `Mods` already, or lacks one of Lua's safe libraries.
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        if lua.app_data_ref::<InUse>().is_some() {
-            return fail("this Lua state has a `Mods` already; share it, or make another state");
-        }
-        let mods = Self { runtime: Runtime::new(lua)? };
-        lua.set_app_data(InUse);
-        mods.set_limits(Limits::default());
-        Ok(mods)
+        Ok(Self { runtime: Runtime::new(lua)? })
     }
 
     /// Lets mods name, make, subclass and patch `class` and its subclasses, through their `pub`
@@ -142,7 +133,7 @@ impl Mods {
     }
 
     /// The globals of a loaded mod. A function in there is under no limit unless it is run by
-    /// [`call`](Self::call), and neither is a metamethod of a table in there.
+    /// [`call`](Self::call) or [`within`](Self::within), and neither is a metamethod of a table in there.
     pub fn globals(&self, name: &str) -> Option<Table> {
         Some(self.runtime.loaded(name)?.globals.clone())
     }
@@ -165,6 +156,22 @@ impl Mods {
         };
         let outcome = self.runtime.enter(&script, || function.call(arguments));
         outcome.map_err(|error| script.explain(&self.runtime, Some(&function), &error))
+    }
+
+    /// Runs `body` as the mod `name`, within the limits. Use it to call a function, or index a table,
+    /// that the mod has handed to the host.
+    ///
+    /// # Errors
+    /// If there is no such mod, or `body` fails.
+    pub fn within<R>(
+        &self,
+        name: &str,
+        body: impl FnOnce() -> mlua::Result<R>,
+    ) -> Result<R, ModError> {
+        let script = self.runtime.loaded(name).ok_or_else(|| self.runtime.not_loaded(name))?;
+        self.runtime
+            .enter(&script, body)
+            .map_err(|error| script.explain(&self.runtime, None, &error))
     }
 
     /// Has `handler` told of each error in a mod's method, wrapper or observer, after which the call
@@ -211,9 +218,6 @@ impl Drop for Mods {
         for name in self.names() {
             _ = self.unload(&name);
         }
-        _ = self.runtime.handles.release_all();
-        self.set_limits(Limits::NONE);
-        self.runtime.lua.remove_app_data::<InUse>();
     }
 }
 

@@ -140,7 +140,7 @@ impl Observer {
         let (Some(runtime), Some(script)) = (self.runtime.upgrade(), self.script.upgrade()) else {
             return;
         };
-        let Ok(Some((entries, callback))) = self.find(&runtime, &script, change) else { return };
+        let Ok(Some(callback)) = self.find(&runtime, &script, change) else { return };
         let mut is_spent = false;
         let outcome = runtime.enter(&script, || {
             let old = runtime.to_lua(change.old.as_ref().unwrap_or(&Value::Nil))?;
@@ -149,27 +149,28 @@ impl Observer {
             outcome
         });
         if let Err(error) = outcome {
-            // Each of the others could otherwise hold up this one change for as long again.
-            if is_spent {
-                _ = stop_each(&entries);
+            // Each of the others could otherwise hold up this one change for as long again. Inside
+            // another script they share its limit, and that one may be to blame.
+            if is_spent && !runtime.budget.is_running() {
+                stop_all(&script);
             }
             runtime.report(&script, &callback, &error);
         }
     }
 
-    /// The script's observers of the object, and this one's function, unless it has been stopped.
+    /// The observer's function, unless it has been stopped.
     fn find(
         &self,
         runtime: &Runtime,
         script: &Script,
         change: &Change<'_, Value>,
-    ) -> mlua::Result<Option<(Table, Function)>> {
+    ) -> mlua::Result<Option<Function>> {
         let handle = runtime.handles.handle(&runtime.lua, change.object)?;
         let Some(entries) = script.observers.raw_get::<Option<Table>>(handle)? else {
             return Ok(None);
         };
         let entry: Option<AnyUserData> = entries.raw_get(self.number)?;
-        entry.map(|entry| Ok((entries, entry.user_value()?))).transpose()
+        entry.map(|entry| entry.user_value()).transpose()
     }
 }
 
@@ -179,11 +180,9 @@ fn stop(entries: &Table, number: i64) -> mlua::Result<()> {
     entry.destroy()
 }
 
-fn stop_each(entries: &Table) -> mlua::Result<()> {
-    entries.for_each(|number, _: LuaValue| stop(entries, number))
-}
-
 pub(crate) fn stop_all(script: &Script) {
     // An entry fails to stop only if Lua has finalized it already.
-    _ = script.observers.for_each(|_: LuaValue, entries: Table| stop_each(&entries).or(Ok(())));
+    _ = script.observers.for_each(|_: LuaValue, entries: Table| {
+        entries.for_each(|number, _: LuaValue| stop(&entries, number).or(Ok(())))
+    });
 }

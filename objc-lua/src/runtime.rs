@@ -13,7 +13,7 @@ use objc_core::Class;
 use crate::budget::Budget;
 use crate::error::{ModError, fail, locate, panic_message};
 use crate::handles::Handles;
-use crate::limits::MAX_REPORTS;
+use crate::limits::{Limits, MAX_REPORTS};
 use crate::observe::Missed;
 use crate::sandbox::Sandbox;
 use crate::script::Script;
@@ -44,8 +44,14 @@ pub(crate) struct Runtime {
     pub(crate) lua: Lua,
 }
 
+/// Marks a Lua state that has a runtime.
+struct InUse;
+
 impl Runtime {
     pub(crate) fn new(lua: &Lua) -> mlua::Result<Rc<Self>> {
+        if lua.app_data_ref::<InUse>().is_some() {
+            return fail("this Lua state has a `Mods` already; share it, or make another state");
+        }
         // Lua's functions need the runtime's address before it exists, and making them can fail.
         let link = Link::default();
         let runtime = Rc::new(Self {
@@ -65,6 +71,8 @@ impl Runtime {
             lua: lua.clone(),
         });
         link.0.get_or_init(|| Rc::downgrade(&runtime));
+        runtime.budget.set_limits(lua, Limits::default());
+        lua.set_app_data(InUse);
         Ok(runtime)
     }
 
@@ -133,6 +141,15 @@ impl Runtime {
         if self.missed.is_any() {
             self.missed.take().into_iter().for_each(|error| self.tell_host(error));
         }
+    }
+}
+
+/// A call that is under way keeps the runtime, and so its limits, when the host drops its `Mods`.
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        _ = self.handles.release_all();
+        self.budget.set_limits(&self.lua, Limits::NONE);
+        self.lua.remove_app_data::<InUse>();
     }
 }
 

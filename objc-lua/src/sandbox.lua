@@ -253,7 +253,8 @@ local function new_globals()
     return load(text, "=(load)", "t", (...))
   end
 
-  return setmetatable(copy(given, globals), { __index = host_global })
+  -- Locked, so that the host runs none of the mod's code by reading a global.
+  return setmetatable(copy(given, globals), { __index = host_global, __metatable = false })
 end
 
 -- All strings share their methods. What else the host's `string` has is for the host alone.

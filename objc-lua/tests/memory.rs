@@ -61,7 +61,7 @@ fn stays_flat(what: &str, steps: usize, mut step: impl FnMut()) {
     let before = resident();
     for _ in steps / 10..steps {
         step();
-        assert!(ALIVE.load(Relaxed) < 20_000, "{what}: objects pile up");
+        assert!(ALIVE.load(Relaxed) < 5_000, "{what}: objects pile up");
     }
     let growth = resident().saturating_sub(before);
     assert!(growth < 2 << 20, "{what}: {growth} bytes more");
@@ -71,7 +71,7 @@ fn stays_flat(what: &str, steps: usize, mut step: impl FnMut()) {
 fn memory_is_flat() {
     // A debug build would take minutes.
     let (objects, reloads) =
-        if cfg!(debug_assertions) { (40_000, 1_000) } else { (1_000_000, 10_000) };
+        if cfg!(debug_assertions) { (10_000, 300) } else { (1_000_000, 10_000) };
 
     let lua = Lua::new();
     let mods = Mods::new(&lua).unwrap();

@@ -91,6 +91,7 @@ fn a_mistake_names_its_line_and_the_fix() {
         ("hero:damage(1.5)", "argument 1 of `damage`: 1.5 does not fit the type `i32`"),
         ("hero:damage(print)", "a function cannot be passed"),
         ("hero.name = '\\xff'", "not UTF-8"),
+        ("function objc.Monster.new() end", "objc.class_method"),
         ("hero.level = 2", "read-only"),
         ("hero.damage = 2", "is a method"),
         ("objc.Entity.damage(hero, 1)", "objc.super"),

@@ -57,6 +57,7 @@ fn library_functions_count_their_work() {
         "('a'):rep(100000):gsub('', ('%0'):rep(100000))",
         "('a'):rep(100000):match('[' .. ('b'):rep(100000) .. ']')",
         "table.move({}, 1, math.maxinteger - 1, 2)",
+        "table.move({}, '1', '1e18', 2)",
         &format!("table.insert({endless}, 1, 0)"),
         &format!("table.remove({endless}, 1)"),
         &format!("table.concat({endless})"),
@@ -65,7 +66,7 @@ fn library_functions_count_their_work() {
     ] {
         game.refuses(source, "limit of 200000 instructions");
     }
-    game.run("assert((''):rep(math.maxinteger) == '')");
+    game.run("assert((''):rep(math.maxinteger) == (''):rep('1e18', ''))");
     game.run("assert(not ('a'):rep(1 << 20):find(('a'):rep(1 << 19) .. 'b', 1, true))");
 }
 
@@ -117,8 +118,45 @@ fn re_entry_does_not_renew_the_limit() {
     assert!((1..=16).contains(&game.errors().len()));
 
     game.load("echo", "objc.observe(hero, 'health', function(_, new) hero.health = new + 1 end)");
+    game.mods.set_limits(Limits { time: None, ..Limits::default() });
     game.hero.set_health(0);
     assert!(game.errors()[0].contains("mod `echo`"));
+}
+
+#[test]
+fn endless_observers_hold_up_one_change_once() {
+    let game = Game::new();
+    let watchers = "watchers = {}
+        for i = 1, 50 do
+          watchers[i] = objc.Monster.new{ target = hero }
+          objc.observe(watchers[i], 'target.health', spin)
+        end";
+    game.load("watchers", &format!("{SPIN}{watchers}"));
+    game.hero.damage(1);
+    game.hero.damage(1);
+    assert_eq!(game.errors().len(), 1);
+}
+
+#[test]
+fn a_mod_cannot_stop_the_observers_of_another() {
+    let game = Game::new();
+    game.load(
+        "fair",
+        "objc.observe(hero, 'health', function(_, new) for _ = 1, 99999 do end heard = new end)",
+    );
+    game.run("for _ = 1, 150000 do end hero.health = 1");
+    game.hero.set_health(2);
+    assert_eq!(game.mods.globals("fair").unwrap().get::<i32>("heard").unwrap(), 2);
+}
+
+#[test]
+fn the_host_can_bound_a_function_that_it_was_handed() {
+    let game = Game::new();
+    game.load("hooks", "hooks = { function() while true do end end }");
+    let hooks: Vec<objc_lua::mlua::Function> =
+        game.mods.globals("hooks").unwrap().get("hooks").unwrap();
+    let error = game.mods.within("hooks", || hooks[0].call::<()>(())).unwrap_err();
+    assert!(error.to_string().contains("hooks.lua:1: the script ran past its limit"), "{error}");
 }
 
 #[test]
@@ -160,14 +198,14 @@ fn mods_share_nothing_that_they_can_change() {
         secret = 1
         string.upper, table.concat, math.pi, objc.class, pcall = nil
         assert(getmetatable("") == nil and getmetatable(hero) == nil and getmetatable(objc) == false)
-        getmetatable(_G).__index = nil
-        assert(not pcall and hero == nil)
+        hero = 1
+        assert(not pcall and getmetatable(_G) == false)
         "#,
     );
     game.lua.load("function string.escape() end; ('x'):escape()").exec().unwrap();
     game.run(
         r#"
-        assert(secret == nil and ("a"):upper() == "A" and table.concat and math.pi and objc.class and hero)
+        assert(secret == nil and ("a"):upper() == "A" and table.concat and math.pi and objc.class and hero.name)
         assert(not (io or os or debug or package or require or dofile or loadfile or warn))
         assert(not (string.dump or ("").dump or ("").escape or math.randomseed))
         assert(load("return os")() == nil and load("return hero")() == hero)
