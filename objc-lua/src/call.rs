@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use mlua::{Either, Function, MultiValue, UserDataRef, Value as LuaValue, Variadic};
+use mlua::{Function, MultiValue, UserDataRef, Value as LuaValue, Variadic};
 use objc_core::{Argument, Class, Object, Sel, SendError, SendErrorKind, Signature, Value};
 use smallvec::SmallVec;
 
@@ -12,9 +12,6 @@ use crate::convert::{read_as, scalar};
 use crate::error::fail;
 use crate::handles::{Handle, object_of};
 use crate::runtime::{Link, Runtime, function};
-
-/// The arguments past those that a function expects.
-type Extra = Variadic<LuaValue>;
 
 /// A method that scripts may call.
 #[derive(Clone, Copy)]
@@ -114,41 +111,33 @@ impl Overloads {
 
     /// The function for `object:name(...)`.
     pub(crate) fn into_method(self, runtime: &Rc<Runtime>) -> mlua::Result<Function> {
-        // A list of any length would be allocated for each call.
+        // One more parameter than the method has finds surplus arguments, and costs less than a list.
         macro_rules! taking {
             ($($argument:ident)*) => {
                 function(&runtime.lua, &Link::to(runtime), move |runtime, arguments| {
-                    let (receiver, $($argument,)* extra): (_, $(taking!(@type $argument),)* Extra) =
-                        arguments;
+                    let (receiver, $($argument,)* surplus): (
+                        UserDataRef<Handle>,
+                        $(taking!(@type $argument),)*
+                        LuaValue,
+                    ) = arguments;
                     let arguments = [$($argument),*];
-                    if extra.is_empty() {
-                        return self.call_on(runtime, &receiver, &arguments);
+                    if !surplus.is_nil() {
+                        let (name, count) = (&self.name, arguments.len());
+                        return fail(format_args!("`{name}` takes only {count} argument(s)"));
                     }
-                    self.call_on(runtime, &receiver, &[&arguments[..], &extra].concat())
+                    self.call(runtime, receiver.get(), &arguments)
                 })
             };
             (@type $argument:ident) => { LuaValue };
         }
         match self.targets[..] {
+            [only] if only.signature().parameters().is_empty() => taking!(),
             [only] if only.signature().parameters().len() == 1 => taking!(first),
             [only] if only.signature().parameters().len() == 2 => taking!(first second),
-            [only] if only.signature().parameters().len() == 3 => taking!(first second third),
-            _ => taking!(),
-        }
-    }
-
-    #[inline(always)]
-    fn call_on(
-        &self,
-        runtime: &Runtime,
-        receiver: &Either<UserDataRef<Handle>, LuaValue>,
-        arguments: &[LuaValue],
-    ) -> mlua::Result<LuaValue> {
-        match receiver {
-            Either::Left(receiver) => self.call(runtime, receiver.get(), arguments),
-            Either::Right(_) => {
-                fail(format_args!("call `{0}` with a colon: `object:{0}(...)`", self.name))
-            }
+            _ => function(&runtime.lua, &Link::to(runtime), move |runtime, arguments| {
+                let (receiver, arguments): (UserDataRef<Handle>, Variadic<LuaValue>) = arguments;
+                self.call(runtime, receiver.get(), &arguments)
+            }),
         }
     }
 

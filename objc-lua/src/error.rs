@@ -102,8 +102,19 @@ pub(crate) fn message_and_traceback(error: &mlua::Error) -> (String, &str) {
             let message = split_place(message, OWN_CHUNK).map_or(message, |(_, rest)| rest);
             (shortened(message), traceback)
         }
+        mlua::Error::BadArgument { pos: 1, cause, .. } if is_no_object(cause) => {
+            let advice = "call a method with a colon, as in `object:name(...)`";
+            (format!("the first argument is no object; {advice}"), "")
+        }
         mlua::Error::MemoryError(_) => ("the script ran past its memory limit".to_owned(), ""),
         other => (shortened(&other.to_string()), ""),
+    }
+}
+
+fn is_no_object(cause: &mlua::Error) -> bool {
+    match cause {
+        mlua::Error::FromLuaConversionError { to, .. } => to.to_lowercase().contains("userdata"),
+        _ => matches!(cause, mlua::Error::UserDataTypeMismatch),
     }
 }
 

@@ -86,8 +86,11 @@ fn a_mistake_names_its_line_and_the_fix() {
             "test.lua:1: `Monster` has no method or property `helth`",
         ),
         ("objc.observe(hero, 'helth', print)", "did you mean `health`?"),
-        ("hero.damage(1)", "with a colon"),
-        ("hero:damage(1, 2)", "takes 1 argument(s), not 2"),
+        (
+            "hero.damage(1)",
+            "test.lua:1: the first argument is no object; call a method with a colon",
+        ),
+        ("hero:damage(1, 2)", "takes only 1 argument(s)"),
         ("hero:damage(1.5)", "argument 1 of `damage`: 1.5 does not fit the type `i32`"),
         ("hero:damage(print)", "a function cannot be passed"),
         ("hero.name = '\\xff'", "not UTF-8"),
