@@ -14,9 +14,18 @@ unsafe impl Send for Captures {}
 // SAFETY: a reference to it allows no more than a clone does.
 unsafe impl Sync for Captures {}
 
+/// A pointer to a closure of no size would lie just past its allocation, which a leak checker then
+/// takes for lost.
+#[repr(C)]
+struct Padded<F>(F, u8);
+
 impl Captures {
     pub(crate) fn new(closure: impl Send + Sync + 'static) -> Self {
-        Self(Arc::into_raw(Arc::new(closure)))
+        if size_of_val(&closure) == 0 {
+            Self(Arc::into_raw(Arc::new(Padded(closure, 0))))
+        } else {
+            Self(Arc::into_raw(Arc::new(closure)))
+        }
     }
 
     /// The address of the closure, which stays valid for as long as this does.
