@@ -56,7 +56,7 @@ pub enum BundleErrorKind {
     #[error("the file cannot be read: {0}")]
     Read(#[source] io::Error),
 
-    /// The file was not built with [`bundle!`](crate::bundle).
+    /// The file was not built with [`bundle!`](crate::bundle!).
     #[error("the file is no plug-in; a plug-in is a `cdylib` that calls `objc_core::bundle!`")]
     NotABundle,
 

@@ -57,7 +57,7 @@ pub struct Manifest {
 static RUNTIME: u8 = 0;
 
 impl Manifest {
-    /// The name that [`bundle!`](crate::bundle) exports.
+    /// The name that [`bundle!`](crate::bundle!) exports.
     pub(super) const SYMBOL: &str = "OBJC_CORE_BUNDLE";
 
     /// Describes the plug-in `name`, as it is being compiled against `api`.

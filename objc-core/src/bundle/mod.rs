@@ -49,7 +49,7 @@ static BUILDS: Mutex<Vec<Bundle>> = Mutex::new(Vec::new());
 ///
 /// The host and its plug-ins share one copy of the runtime through an API crate, which is built as
 /// a `dylib` and calls [`bundle_api!`](crate::bundle_api). A plug-in is a `cdylib` that depends on
-/// that crate and calls [`bundle!`](crate::bundle). Needs the `bundles` feature.
+/// that crate and calls [`bundle!`](crate::bundle!). Needs the `bundles` feature.
 ///
 /// ```no_run
 /// use objc_core::Bundle;
@@ -81,7 +81,7 @@ struct Contents {
 impl Bundle {
     /// Loads the plug-in at `path`, attaches its classes and categories, and runs its loads.
     ///
-    /// Its categories take effect on the next send, in the order that [`bundle!`](crate::bundle)
+    /// Its categories take effect on the next send, in the order that [`bundle!`](crate::bundle!)
     /// states. Opening a plug-in again does nothing, unless it has been rebuilt: then it replaces the
     /// earlier build whole, and the classes that it defines again keep their objects and get the new methods.
     ///
@@ -103,7 +103,7 @@ impl Bundle {
     ///   A difference goes unseen if it comes from generated code, from compiler flags, or from an
     ///   edit to a crate whose sources [`bundle_api!`](crate::bundle_api) does not cover.
     /// - If it is a rebuild of an open bundle, no type whose values pass from one build to the other
-    ///   has changed in a way that [`bundle!`](crate::bundle) cannot see in the sources: through
+    ///   has changed in a way that [`bundle!`](crate::bundle!) cannot see in the sources: through
     ///   generated code, another crate's macro, a glob import, or a crate that it does not cover.
     /// - No thread is meanwhile loading, by other means, a library that uses this crate.
     #[doc(alias("bundleWithPath", "loadAndReturnError", "dlopen"))]

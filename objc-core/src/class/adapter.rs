@@ -2,7 +2,7 @@
 //!
 //! Nothing is coerced, with two exceptions: an object passes wherever its class is a kind of the
 //! declared one, and asking for `()` discards any result. Every kind of send plans here, so each
-//! accepts the same messages. [`send::adapt`](crate::send::adapt) carries a plan out.
+//! accepts the same messages. `send::adapt` carries a plan out.
 
 use smallvec::SmallVec;
 

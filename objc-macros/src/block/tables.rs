@@ -1,4 +1,4 @@
-//! The statics that hold a block's or a protocol's declarations, each with its [proof](super::proof).
+//! The statics that hold a block's or a protocol's declarations, each with its [proof].
 //!
 //! Each item costs compile time, so messages share one array, and those with the same types share a
 //! signature. Only a message with `cfg`s needs an array of its own, since a macro cannot count the

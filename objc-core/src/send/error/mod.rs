@@ -64,7 +64,7 @@ pub enum SendErrorKind {
     /// A forwarding handler or a [dynamic body](crate::Imp::dynamic) gave no result, or one that does
     /// not fit.
     WrongResult,
-    /// The message was forwarded more than [`MAX_HOPS`] times.
+    /// The message was forwarded more than [`MAX_HOPS`](crate::limits::MAX_HOPS) times.
     TooManyHops,
     /// The method ran and returned `Err`, to a sender that takes its result as a
     /// [`Value`](crate::Value); or a [dynamic body](crate::Imp::dynamic) returned an error. That
