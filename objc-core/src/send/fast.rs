@@ -155,7 +155,7 @@ impl Destination<'_> {
     ) -> E::Output {
         if self.table().runs_class_method(declaration) {
             // SAFETY: the receiver's method is this very body, which takes these types.
-            return E::success(unsafe { arguments.call(body, whole(self.receiver()).cast()) });
+            return unsafe { E::call(arguments, body, whole(self.receiver()).cast()) };
         }
         cold_path();
         // SAFETY: the types are the declaration's.
@@ -225,7 +225,7 @@ unsafe fn adapted<E: OnError<R>, A: Arguments, R>(
     if are_checked {
         // SAFETY: each argument is now known to be, bit for bit, one of the declared type, and the
         // plan returns the result as it is.
-        return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
+        return unsafe { E::call(arguments, code, whole(receiver).cast()) };
     }
     // SAFETY: the same destination and types, and the plan and the code are the entry's.
     unsafe {
@@ -323,7 +323,7 @@ unsafe fn not_cached<E: OnError<R>, A: Arguments, R>(
     // The code may be in a later bucket, or a typed send's declaration may have no slot.
     if let Some(code) = destination.cached_code(message) {
         // SAFETY: cached code takes this table's objects and the message's signature.
-        return E::success(unsafe { arguments.call(code, whole(receiver).cast()) });
+        return unsafe { E::call(arguments, code, whole(receiver).cast()) };
     }
     // SAFETY: the frame has the message's types, and `deliver` leaves a result in it if it succeeds.
     unsafe { by_frame::<E, A, R>(arguments, |frame| deliver(destination, message, None, frame)) }
